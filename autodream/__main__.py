@@ -1,0 +1,3 @@
+from autodream.cli.main import main
+
+main()

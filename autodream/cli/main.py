@@ -1,0 +1,63 @@
+"""The entry point: the table of commands, and the one place where errors become messages."""
+
+import pkgutil
+import sys
+
+import click
+
+from autodream.cli.output import printable
+from autodream.errors import AutodreamError
+
+# A command's module is imported only when it runs.
+COMMANDS = {
+    "install": "setup",
+    "uninstall": "setup",
+    "doctor": "health",
+    "status": "health",
+    "run": "run",
+    "orient": "phases",
+    "gather": "phases",
+    "consolidate": "phases",
+    "apply": "phases",
+    "record": "phases",
+    "abort": "phases",
+    "show": "phases",
+    "search": "phases",
+    "log": "audit",
+    "undo": "audit",
+    "review": "review",
+    "scan": "scan",
+    "findings": "findings",
+    "coverage": "coverage",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = pkgutil.resolve_name(f"autodream.cli.{COMMANDS[cmd_name]}:{cmd_name}")
+        return command
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="autodream")
+def autodream() -> None:
+    """Keep an AI agent's memory true, small and auditable."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        autodream(prog_name="autodream")
+    except AutodreamError as error:
+        sys.exit(printable(str(error)))
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(
+            f"{where}{error.strerror or error}. Check the path, its permissions and the free disk space."
+        )

@@ -1,0 +1,68 @@
+"""Reading and writing files."""
+
+import json
+import os
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from autodream.errors import AutodreamError
+
+_PACKAGE = Path(__file__).parent
+# The wheel carries SKILL.md, prompts/ and skills/ inside the package; a checkout has them beside it.
+BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+
+
+def decode(data: bytes, source: object) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise AutodreamError(f"{source} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from None
+
+
+def read_limited(path: Path, limit: int) -> bytes:
+    with path.open("rb") as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise AutodreamError(f"{path} is larger than the limit of {limit:,} bytes. Split it.")
+    return data
+
+
+def json_lines(path: Path, skipped: Counter[str]) -> Iterator[dict[str, Any]]:
+    """The objects in a JSONL file, if it exists. Torn and foreign lines are counted in `skipped`."""
+    if not path.is_file():
+        return
+    with path.open("rb") as file:
+        for line in file:
+            if not line.strip():
+                continue
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                record = None
+            if isinstance(record, dict):
+                yield record
+            else:
+                skipped[f"unreadable lines in {path.name}"] += 1
+
+
+def write_durably(path: Path, data: bytes, *, mode_of: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        if mode_of.exists():
+            shutil.copymode(mode_of, path)
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """A reader sees the old content or the new, never a part. Concurrent writers must hold a lock."""
+    staged = path.with_name(f".{path.name}.autodream-new")
+    try:
+        write_durably(staged, data, mode_of=path)
+        staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""The finding, its store and its ranking."""

@@ -1,0 +1,63 @@
+"""A suspicion, with evidence."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from autodream.memory.words import normalise
+
+Kind = Literal[
+    "rejected_alternative",
+    "coverage_gap",
+    "memory_gap",
+    "stale_reference",
+    "relocated_reference",
+    "changed_anchor",
+    "contradiction",
+    "duplicate",
+    "derivable",
+    "oversize",
+    "flag",
+]
+Status = Literal["open", "superseded", "resolved", "accepted", "dismissed", "expired"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    source: str  # a URL, "block:line", "commit SHA" or "message ID"
+    quote: str  # verbatim
+
+
+@dataclass(frozen=True)
+class Question:
+    """What the local model may be asked about a finding. "Yes" means that the finding is right."""
+
+    name: str  # of the template and the exam
+    passages: dict[str, str]  # the answer's quote must stand in one of them
+    required: bool = False  # without a yes, the finding never reaches the worklist
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    subject: str  # chosen so that only one claim about it can hold at a time
+    claim: str
+    confidence: float  # 0 to 1
+    evidence: tuple[Evidence, ...] = ()
+    signals: tuple[str, ...] = ()
+    impact: float = 0.5  # 0 to 1
+    gist: str = ""  # hashed in place of a claim that holds a count or a line number
+    block: str = ""  # the block that it concerns, if any
+    line: int | None = None
+    files: tuple[str, ...] = ()  # repository paths that it concerns
+    draft: dict[str, Any] | None = None  # the plan action that would settle it
+    proven: bool = False  # code has verified the draft, so `run` may apply it with no agent
+    question: Question | None = None
+
+    @property
+    def claim_hash(self) -> str:
+        return hashlib.sha256(normalise(self.gist or self.claim).encode()).hexdigest()[:16]
+
+    @property
+    def id(self) -> str:
+        return hashlib.sha256(f"{self.kind}\0{self.subject}\0{self.claim_hash}".encode()).hexdigest()[:10]

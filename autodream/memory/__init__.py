@@ -1,0 +1,1 @@
+"""Blocks, their statements, and who wrote what."""

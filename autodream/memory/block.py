@@ -1,0 +1,124 @@
+"""One unit of memory, and the bytes of its file."""
+
+import codecs
+import hashlib
+import re
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autodream.errors import AutodreamError
+from autodream.files import decode, read_limited
+from autodream.memory import yaml_text
+from autodream.memory.splice import Splice, differences, splice
+
+MAX_BLOCK_BYTES = 2_000_000
+
+
+@dataclass(frozen=True)
+class Block:
+    id: str
+    path: Path
+    raw: bytes = b""
+    text: str = ""  # with "\n" line ends and no BOM
+    always_loaded: bool = False
+    instructions: bool = False  # the operator's own file, so protected whatever the settings say
+    read_only: str = ""  # why a dream may only flag it
+    limit: int | None = None  # how many characters of it the host loads
+    exists: bool = True
+
+    @property
+    def is_yaml(self) -> bool:
+        return _is_yaml(self.path)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.raw).hexdigest() if self.exists else ""
+
+    @property
+    def body(self) -> str:
+        """The text with its last line ended, so that edits treat every line alike."""
+        return self.text if self.text.endswith("\n") or not self.text else self.text + "\n"
+
+    def with_body(self, body: str) -> bytes:
+        """The file's bytes with this body, and all else as it was."""
+        text = body if self.body == self.text else body.removesuffix("\n")
+        source = decode(self.raw, self.path)
+        newline = "\r\n" if source.count("\r\n") * 2 > source.count("\n") else "\n"
+        if self.is_yaml:
+            source = yaml_text.replace_text(source, text, newline, self.path)
+        else:
+            source = _replace_plain(source, differences(self.text, text), newline)
+        return (codecs.BOM_UTF8 if self.raw.startswith(codecs.BOM_UTF8) else b"") + source.encode()
+
+
+@dataclass
+class Memory:
+    blocks: dict[str, Block] = field(default_factory=dict)
+    unreadable: dict[str, str] = field(default_factory=dict)  # block id: cause and fix
+
+    def read(
+        self,
+        block_id: str,
+        path: Path,
+        *,
+        always_loaded: bool = False,
+        instructions: bool = False,
+        read_only: str = "",
+        limit: int | None = None,
+    ) -> None:
+        """Add a file as a block, or note why it cannot be one."""
+        try:
+            raw = read_limited(path, MAX_BLOCK_BYTES)
+            text = text_of(raw, path)
+        except AutodreamError as error:
+            self.unreadable[block_id] = str(error)
+        except OSError as error:
+            self.unreadable[block_id] = f"{path} cannot be read: {error.strerror}. Repair or remove it."
+        else:
+            self.blocks[block_id] = Block(
+                block_id, path, raw, text, always_loaded, instructions, read_only, limit
+            )
+
+    def find(self, name: str) -> Block | None:
+        """The block with this id. Letter case is free, and its file's path names it too."""
+        if name in self.blocks:
+            return self.blocks[name]
+        wanted = name.strip().casefold().replace("\\", "/").removeprefix("./")
+        by_id = [block for block in self.blocks.values() if block.id.casefold() == wanted]
+        matches = by_id or [
+            block
+            for block in self.blocks.values()
+            if wanted
+            in (str(block.path).casefold(), f"{block.path.parent.name}/{block.path.name}".casefold())
+        ]
+        return matches[0] if len(matches) == 1 else None
+
+    def totals(self) -> Counter[str]:
+        """How many `blocks` and `chars` go into every prompt."""
+        loaded = [block for block in self.blocks.values() if block.always_loaded]
+        return Counter(blocks=len(loaded), chars=sum(len(block.text) for block in loaded))
+
+
+def text_of(raw: bytes, path: Path) -> str:
+    source = decode(raw, path)
+    return yaml_text.read_text(source, path) if _is_yaml(path) else source.replace("\r\n", "\n")
+
+
+def _is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
+
+
+def _replace_plain(source: str, edits: list[Splice], newline: str) -> str:
+    # Each CRLF before an offset in the text moves it on by one in the file.
+    crlfs = [match.start() - count for count, match in enumerate(re.finditer("\r\n", source))]
+    return splice(
+        source,
+        [
+            Splice(
+                start + bisect_left(crlfs, start), end + bisect_left(crlfs, end), new.replace("\n", newline)
+            )
+            for start, end, new in edits
+        ],
+    )
