@@ -45,7 +45,7 @@ def origin(name: str, home: str) -> str:
 
 
 def threshold(name: str, written: dict[str, str], home: str) -> float:
-    value = variable(name) or written.get(name, GATE_DEFAULTS[name])
+    value = variable(name) or written.get(name, str(GATE_DEFAULTS[name]))
     try:
         if 0 <= float(value) < float("inf"):
             return float(value)

@@ -46,7 +46,7 @@ _LITERAL = re.compile(
       (?P<marker>^[ \t]*\d{{1,3}}[.)](?=[ ]))
     | (?P<url>(?:[a-z]{{2,12}}://|www\.)[!#-&*-;=?-Z_a-z~]+)
     | (?P<email>[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+)
-    | (?P<ymd>{_YEAR}[-/.年]\d\d?[-/.月]\d\d?(?!\d)[日T]?)
+    | (?P<ymd>{_YEAR}[-/.年]\d\d?[-/.月]\d\d?(?!\d)日?(?:T[\d:.]+(?:Z|[+-]\d\d:?\d\d)?)?)
     | (?P<dmy>\d\d?[-/.]\d\d?[-/.]{_YEAR})
     | (?P<md>\d\d?月\d\d?日)
     | (?P<named>(?!may\b)(?:{_MONTH}[ ]{_DAY}(?!\w)|{_DAY}\.?[ ](?:of[ ])?(?!may\b){_MONTH})(?:,?[ ]{_YEAR})?
@@ -56,7 +56,7 @@ _LITERAL = re.compile(
     | (?P<month>(?:January|February|March|April|June|July|August|September|October|November|December)\b)
     | (?P<spelled>(?i:(?:{_SPELLED})(?:-(?:{"|".join(_ONES.split()[1:10])}))?)\b(?:{_SCALE})?)
     | (?P<number>(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?(?:{_SCALE}|{_UNIT}\b)?(?!\w|\.\d|/[A-Za-z_]+[./]\w))
-    | (?P<token>(?:--?|[~.]{{0,2}}/|[.@$])?\w[\w./@+-]*)
+    | (?P<token>(?:--?|[~.]{{0,2}}/|[.@]|\$(?!\d))?\w[\w./@+-]*)
     )""",
     re.VERBOSE | re.ASCII | re.MULTILINE,
 )
@@ -101,7 +101,7 @@ def _read(kind: str, written: str) -> Literal:
         return Literal("weekday", written, WEEKDAYS[index % 7])
     if kind in ("number", "spelled"):
         return Literal("number", written, _number(lowered))
-    return Literal("date", written.rstrip("T."), _date(kind, lowered))
+    return Literal("date", written.rstrip("."), _date(kind, lowered))
 
 
 def _token(written: str, *, in_code: bool) -> list[Literal]:
@@ -135,7 +135,7 @@ def _date(kind: str, written: str) -> str:
         month = next(index for index, name in enumerate(_MONTHS, 1) if re.search(rf"\b{name}\b", written))
         day = parts[0] if parts else 0
     else:
-        month, day = parts
+        month, day = parts[:2]
         if kind == "dmy" and ("." in written or month > 12):
             month, day = day, month
     return f"{year or '????'}-{month:02}-{f'{day:02}' if day else '??'}"

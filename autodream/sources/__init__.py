@@ -1,0 +1,1 @@
+"""Where a scan reads from: git and GitHub."""
