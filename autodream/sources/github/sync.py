@@ -1,0 +1,118 @@
+"""Turning the value of `--github` into a folder in the export layout."""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock, Timeout
+from pydantic import Field
+
+from autodream.credentials import mask
+from autodream.errors import AutodreamError
+from autodream.files import write_atomically
+from autodream.stored import Stored
+
+if TYPE_CHECKING:
+    from autodream.sources.github.api import Api
+
+STATE_FILE = "autodream-sync.json"
+_NAME = re.compile(r"(?:(?:https://)?github\.com/)?([a-z\d][\w-]*/(?!\.+$)[\w.-]+?)(?:\.git)?/?", re.ASCII)
+Say = Callable[[str], None]
+
+
+class SyncState(Stored):
+    since: str = ""  # everything last changed before this time has been fetched
+    fetched: dict[int, str] = Field(default_factory=dict)  # number: its `updated_at` when fetched
+    unfinished: str = ""  # why the folder may lack something; detectors then resolve nothing
+
+
+def locate(spec: str, data: Path, progress: Say, warn: Say) -> Path:
+    """An export as it is, or a copy of OWNER/NAME in `data`, brought up to date.
+
+    A sync that GitHub cuts short warns and returns what there is, marked as unfinished. It raises only if
+    there is nothing to read or the request is wrong.
+    """
+    folder = Path(spec).expanduser()
+    if (folder / "pulls").is_dir() or (folder / "issues").is_dir():
+        return folder.resolve()
+    name = _NAME.fullmatch(spec.strip().lower())
+    if folder.exists() or not name:
+        raise AutodreamError(
+            f"--github {mask(spec)} is neither OWNER/NAME nor an export, which is a folder that holds "
+            "pulls/N.json and issues/N.json. Name one of the two."
+        )
+    return _sync(name[1], data, progress, warn)
+
+
+def _sync(name: str, data: Path, progress: Say, warn: Say) -> Path:
+    from autodream.sources.github.api import Api, Unavailable, api_url, find_token
+
+    url = api_url()
+    folder = data / "github" / url.host / name
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / ".lock", timeout=0), closing(Api(url, find_token(url), progress)) as api:
+            _update(api, name, folder, progress)
+    except Timeout:
+        warn(f"Another scan is fetching {name}. Reading what it has fetched so far.")
+    except Unavailable as error:
+        if not any(folder.glob("*/*.json")):
+            raise
+        warn(f"{error} Reading what has been fetched of {name}; the next scan resumes there.")
+    return folder
+
+
+def _update(api: "Api", name: str, folder: Path, progress: Say) -> None:
+    from autodream.sources.github.api import Missing
+
+    state = SyncState.load(folder / STATE_FILE)
+    state.unfinished = f"the last fetch of {name} did not reach its end"
+    state.save(folder / STATE_FILE)
+    # Newest first: a thread that changes meanwhile jumps to the pages behind us. That pushes the others
+    # down, so none is skipped, and the next run finds it above `since`.
+    query = {"state": "all", "sort": "updated", "direction": "desc"}
+    if state.since:
+        query["since"] = state.since
+    newest = ""
+    try:
+        for count, issue in enumerate(api.items(f"repos/{name}/issues", **query), 1):
+            number, updated = int(issue["number"]), issue["updated_at"]
+            newest = newest or updated
+            if state.fetched.get(number) == updated:
+                continue
+            progress(f"Fetching {name}#{number} ({count} so far)")
+            path = folder / ("pulls" if "pull_request" in issue else "issues") / f"{number}.json"
+            try:
+                write_atomically(path, json.dumps(_masked(_fetch(api, name, issue))).encode())
+            except Missing:  # deleted or moved since it was listed
+                continue
+            state.fetched[number] = updated
+            if count % 25 == 0:
+                state.save(folder / STATE_FILE)
+        state.since, state.unfinished = newest or state.since, ""
+    finally:
+        state.save(folder / STATE_FILE)
+
+
+def _fetch(api: "Api", name: str, issue: dict[str, Any]) -> dict[str, Any]:
+    number = issue["number"]
+    events = list(api.items(f"repos/{name}/issues/{number}/timeline"))
+    if "pull_request" not in issue:
+        return {"type": "issue", "issue": issue, "events": events}
+    pull = api.get(f"repos/{name}/pulls/{number}")
+    comments = (
+        list(api.items(f"repos/{name}/pulls/{number}/comments")) if pull.get("review_comments", 1) else []
+    )
+    return {"type": "pull", "pull": pull, "events": events, "comments": comments}
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        # A private repository's object carries a token for cloning it.
+        return {key: _masked(item) for key, item in value.items() if key != "temp_clone_token"}
+    if isinstance(value, list):
+        return [_masked(item) for item in value]
+    return mask(value) if isinstance(value, str) else value
