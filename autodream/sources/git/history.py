@@ -1,0 +1,58 @@
+"""Commits and the files that they changed."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from autodream.credentials import mask
+from autodream.sources.git.process import as_text, split, stream
+
+_FIELDS = ("%H", "%P", "%ct", "%aN", "%s", "%b")
+_MAX_BODY = 8_000
+_LAST_TIMESTAMP = 253_402_300_799  # the end of the year 9999
+
+
+class Change(NamedTuple):
+    status: str  # A added, M modified, D deleted, R renamed, T changed in type
+    path: str
+    old_path: str = ""  # of a rename
+
+
+class Commit(NamedTuple):
+    sha: str
+    parents: tuple[str, ...]
+    timestamp: int  # when it was committed
+    author: str
+    subject: str
+    body: str
+    changes: tuple[Change, ...]  # none for a merge
+
+    @property
+    def time(self) -> datetime:
+        return datetime.fromtimestamp(min(self.timestamp, _LAST_TIMESTAMP), UTC)
+
+    @classmethod
+    def from_row(cls, sha: str, row: list[Any]) -> "Commit":
+        parents, timestamp, author, subject, body, changes = row
+        changed = tuple([Change(status, sys.intern(path), old) for status, path, old in changes])
+        return cls(sha, tuple(parents), timestamp, sys.intern(author), subject, body, changed)
+
+
+def read_rows(root: Path, shas: Sequence[str]) -> Iterator[tuple[str, list[Any]]]:
+    """Each commit in the form that the cache keeps."""
+    arguments = ["diff-tree", "--stdin", "--always", "--root", "-r", "-z", "-M", "-l2000", "--name-status"]
+    arguments += ["--encoding=UTF-8", "--format=" + "%x00".join(_FIELDS)]
+    tokens = map(as_text, split(stream(root, arguments, "\n".join([*shas, ""]).encode()), b"\0"))
+    token = next(tokens, "")
+    while token:
+        sha = token
+        parents, timestamp, author, subject, body = (next(tokens, "") for _ in _FIELDS[1:])
+        changes = []
+        # A status is a capital letter, and so is never the start of the next commit's id.
+        while (token := next(tokens, "").lstrip("\n"))[:1].isupper():
+            old = next(tokens) if token[0] == "R" else ""
+            changes.append((token[0], next(tokens), old))
+        body = mask(body).strip()[:_MAX_BODY]
+        yield sha, [parents.split(), int(timestamp or 0), author, mask(subject), body, changes]
