@@ -9,7 +9,6 @@ from typing import Any
 
 import httpx
 
-from autodream import __version__
 from autodream.errors import AutodreamError
 from autodream.times import show_time
 
@@ -55,7 +54,7 @@ def _ask_gh(url: httpx.URL) -> str:
 
 class Api:
     def __init__(self, url: httpx.URL, token: str, progress: Callable[[str], None]) -> None:
-        headers = {"Accept": "application/vnd.github+json", "User-Agent": f"autodream/{__version__}"}
+        headers = {"Accept": "application/vnd.github+json", "User-Agent": "autodream"}
         if token:
             headers["Authorization"] = f"Bearer {token}"
         # A renamed repository redirects. httpx drops the token when a redirect leaves the origin.
