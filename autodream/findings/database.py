@@ -1,0 +1,99 @@
+"""The SQLite file: its schema, its transactions, and findings as rows."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from autodream.errors import AutodreamError, NewerFormatError
+from autodream.findings.record import StoredFinding, Verdict, finding_from, plain
+
+VERSION = 1
+_COLUMNS = """(
+    id TEXT PRIMARY KEY, kind TEXT NOT NULL, subject TEXT NOT NULL, claim_hash TEXT NOT NULL,
+    claim TEXT NOT NULL, confidence REAL NOT NULL, status TEXT NOT NULL, detector TEXT NOT NULL,
+    first_seen TEXT NOT NULL, decided_by TEXT NOT NULL, why TEXT NOT NULL, decided_at TEXT,
+    verdict TEXT NOT NULL, finding TEXT NOT NULL, UNIQUE (kind, subject, claim_hash)
+)"""
+# A candidate that lacks its second signal lies apart, so that no reader of dream_findings can meet it.
+_TABLES = {
+    "dream_findings": _COLUMNS,
+    "dream_questions": _COLUMNS,
+    "model_answers": "(key TEXT PRIMARY KEY, answer TEXT NOT NULL)",
+    "disabled_kinds": "(kind TEXT PRIMARY KEY)",
+}
+
+
+class Database:
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        with self._explained():
+            self._connection = sqlite3.connect(path or ":memory:", timeout=60, isolation_level=None)
+        self._connection.row_factory = sqlite3.Row
+        self.run("PRAGMA secure_delete = ON")
+        version = self.run("PRAGMA user_version")[0][0]
+        if version > VERSION:
+            raise NewerFormatError(path, version, VERSION)
+        if version == 0:
+            with self.transaction():
+                for name, columns in _TABLES.items():
+                    self.run(f"CREATE TABLE IF NOT EXISTS {name} {columns}")
+                self.run(f"PRAGMA user_version = {VERSION}")
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def run(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        with self._explained():
+            return self._connection.execute(sql, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.run("BEGIN IMMEDIATE")
+        with self._explained(), self._connection:
+            yield
+
+    def read(self, where: str = "TRUE", *values: object) -> list[StoredFinding]:
+        both = "SELECT * FROM dream_findings UNION ALL SELECT * FROM dream_questions"
+        return [
+            StoredFinding(
+                row["id"],
+                finding_from(json.loads(row["finding"])),
+                datetime.fromisoformat(row["first_seen"]),
+                row["status"],
+                row["detector"],
+                (verdict := json.loads(row["verdict"])) and Verdict(**verdict),
+                row["decided_by"],
+                row["why"],
+                row["decided_at"] and datetime.fromisoformat(row["decided_at"]),
+            )
+            for row in self.run(f"SELECT * FROM ({both}) WHERE {where}", *values)
+        ]
+
+    def write(self, stored: StoredFinding) -> None:
+        finding = stored.finding
+        values = (
+            *(stored.id, finding.kind, finding.subject, finding.claim_hash, finding.claim),
+            *(finding.confidence, stored.status, stored.detector, stored.first_seen.isoformat()),
+            *(stored.decided_by, stored.why, stored.decided_at and stored.decided_at.isoformat()),
+            *(json.dumps(plain(part), ensure_ascii=False) for part in (stored.verdict, finding)),
+        )
+        tables = ["dream_findings", "dream_questions"]
+        table, other = reversed(tables) if stored.is_question else tables
+        self.run(f"DELETE FROM {other} WHERE id = ?", stored.id)
+        self.run(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(values))})", *values)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise AutodreamError(
+                f"{self.path} cannot be used ({error}). Check its permissions and the disk, then try again."
+            ) from None
+        except sqlite3.DatabaseError as error:
+            raise AutodreamError(
+                f"{self.path} is damaged ({error}). Restore it from a backup, or move it away and scan again."
+            ) from None

@@ -1,0 +1,104 @@
+"""A finding as it is kept: with its status, its age, the model's verdict and the decision on it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from autodream.credentials import mask
+from autodream.findings.finding import Evidence, Finding, Question, Status
+
+
+@dataclass(frozen=True)
+class Verdict:
+    model: str
+    agrees: bool
+    quote: str
+
+
+@dataclass(frozen=True)
+class StoredFinding:
+    id: str
+    finding: Finding
+    first_seen: datetime
+    status: Status = "open"
+    detector: str = ""  # the one that may resolve it
+    verdict: Verdict | None = None
+    decided_by: str = ""
+    why: str = ""
+    decided_at: datetime | None = None
+    rank: float = 0.0
+
+    @property
+    def is_question(self) -> bool:
+        """Whether it still lacks its second signal, and so is no finding yet."""
+        required = self.finding.question is not None and self.finding.question.required
+        return required and not (self.verdict and self.verdict.agrees) and self.status != "accepted"
+
+    @property
+    def signals(self) -> list[str]:
+        if self.verdict:
+            return [*self.finding.signals, "model_agrees" if self.verdict.agrees else "model_disagrees"]
+        return [*self.finding.signals, *(["unjudged"] if self.finding.question else [])]
+
+    def as_json(self) -> dict[str, Any]:
+        finding = self.finding
+        decision = self.decided_at and {
+            "by": self.decided_by,
+            "why": self.why,
+            "timestamp": self.decided_at.isoformat(),
+        }
+        return {
+            "id": self.id,
+            "kind": finding.kind,
+            "subject": finding.subject,
+            "claim": finding.claim,
+            "status": self.status,
+            "confidence": round(finding.confidence, 4),
+            "rank": self.rank,
+            "signals": self.signals,
+            "evidence": [plain(evidence) for evidence in finding.evidence],
+            "block": finding.block or None,
+            "line": finding.line,
+            "files": list(finding.files),
+            "draft": finding.draft and {**finding.draft, "finding": self.id},
+            "verdict": plain(self.verdict),
+            "decision": decision,
+            "first_seen": self.first_seen.isoformat(),
+        }
+
+
+def plain(value: Any, rewrite: Callable[[str], str] = str) -> Any:
+    """The value as JSON data, with each text rewritten."""
+    if isinstance(value, str):
+        return rewrite(value)
+    if isinstance(value, list | tuple):
+        return [plain(item, rewrite) for item in value]
+    if isinstance(value, Finding | Evidence | Question | Verdict):
+        value = vars(value)
+    if isinstance(value, dict):
+        return {key: plain(item, rewrite) for key, item in value.items()}
+    return value
+
+
+def finding_from(data: dict[str, Any]) -> Finding:
+    parts = {
+        "evidence": tuple(Evidence(**evidence) for evidence in data["evidence"]),
+        "signals": tuple(data["signals"]),
+        "files": tuple(data["files"]),
+        "question": data["question"] and Question(**data["question"]),
+    }
+    return Finding(**data | parts)
+
+
+def rewritten(finding: Finding, rewrite: Callable[[str], str]) -> Finding:
+    new = finding_from(plain(finding, rewrite) | {"kind": finding.kind})
+    if new.question and finding.question:
+        new = replace(new, question=replace(new.question, name=finding.question.name))
+    # A draft's spans must be exact, so one that changed could no longer be applied.
+    return new if new.draft == plain(finding.draft) else replace(new, draft=None, proven=False)
+
+
+def storable(text: str) -> str:
+    """Without secrets, or the half characters that odd file names and JSON can carry."""
+    return mask(text.encode(errors="replace").decode())

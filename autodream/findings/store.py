@@ -1,0 +1,167 @@
+"""The findings, and every way in which one changes its status."""
+
+import dataclasses
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, Self
+
+from autodream.errors import AutodreamError
+from autodream.findings.database import Database
+from autodream.findings.finding import Finding
+from autodream.findings.ranking import has_decayed, ranked
+from autodream.findings.record import StoredFinding, Verdict, rewritten, storable
+
+__all__ = ["FindingStore", "StoredFinding"]
+_UNDECIDED = "status IN ('open', 'expired')"
+_LISTED = "status = 'open' AND kind NOT IN (SELECT kind FROM disabled_kinds)"
+
+
+class FindingStore:
+    """With no path, or with `create=False` and no file, the store is empty and lives in memory."""
+
+    def __init__(self, path: Path | None, now: datetime, *, create: bool = True) -> None:
+        self.now = now
+        self._database = Database(path if path and (create or path.exists()) else None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._database.close()
+
+    def worklist(self, limit: int | None = None) -> list[StoredFinding]:
+        """The open findings, best first."""
+        return [stored for stored in self._open() if not stored.is_question][:limit]
+
+    def questions(self, limit: int | None = None) -> list[StoredFinding]:
+        """The candidates that code has confirmed and that no model has agreed with, best first."""
+        return [stored for stored in self._open() if stored.is_question][:limit]
+
+    def all(self) -> list[StoredFinding]:
+        return [stored for stored in self._ranked("TRUE") if not stored.is_question]
+
+    def get(self, finding_id: str) -> StoredFinding:
+        """The finding or question whose id is, or starts with, this."""
+        prefix = finding_id.strip().lower()
+        found = [stored for stored in self._ranked("TRUE") if prefix and stored.id.startswith(prefix)]
+        if len(found) > 1:
+            raise AutodreamError(
+                f"{len(found)} findings have an id that starts with {prefix}. Give more of it."
+            )
+        if not found:
+            raise AutodreamError(f"There is no finding {finding_id!r}. `findings list --all` shows the ids.")
+        return found[0]
+
+    def add(self, finding: Finding) -> str:
+        """Keep a finding that no scan will resolve. Returns its id."""
+        with self._database.transaction():
+            return self._put(finding, "")
+
+    def record(self, detector: str, findings: Iterable[Finding], *, gone: Callable[[Finding], bool]) -> None:
+        """Keep one detector's findings. Of those that it no longer reports, resolve the ones that are `gone`."""
+        strongest = {(f.kind, f.subject): f for f in sorted(findings, key=lambda f: (f.confidence, f.claim))}
+        with self._database.transaction():
+            seen = {self._put(finding, detector) for finding in strongest.values()}
+            for stored in self._database.read(f"detector = ? AND {_UNDECIDED}", detector):
+                if stored.id not in seen and gone(stored.finding):
+                    self._database.write(dataclasses.replace(stored, status="resolved"))
+                elif stored.status == "open" and has_decayed(stored, self.now):
+                    self._database.write(dataclasses.replace(stored, status="expired"))
+
+    def disable(self, kinds: Iterable[str]) -> None:
+        """Keep these kinds, and no others, off the worklist. Their rows stay as they are."""
+        with self._database.transaction():
+            self._database.run("DELETE FROM disabled_kinds")
+            for kind in set(kinds):
+                self._database.run("INSERT INTO disabled_kinds VALUES (?)", kind)
+
+    def decide(
+        self, finding_id: str, status: Literal["accepted", "dismissed"], *, by: str, why: str
+    ) -> StoredFinding:
+        with self._database.transaction():
+            stored = self.get(finding_id)
+            if stored.status != status:
+                stored = dataclasses.replace(
+                    stored,
+                    status=status,
+                    decided_by=storable(by),
+                    why=storable(why),
+                    decided_at=self.now,
+                    rank=0,
+                )
+                self._database.write(stored)
+        return stored
+
+    def reopen(self, finding_id: str) -> None:
+        """Take back an acceptance, because its edit was undone. A dismissal stands."""
+        with self._database.transaction():
+            old = self.get(finding_id)
+            if old.status == "accepted":
+                self._database.write(
+                    StoredFinding(old.id, old.finding, self.now, "open", old.detector, old.verdict)
+                )
+
+    def set_verdict(self, asked: StoredFinding, verdict: Verdict | None) -> None:
+        with self._database.transaction():
+            for stored in self._database.read("id = ?", asked.id):
+                if stored.finding.question == asked.finding.question:  # Another scan may have changed it.
+                    self._database.write(dataclasses.replace(stored, verdict=verdict))
+
+    def recall(self, key: str) -> str | None:
+        """What a model answered before."""
+        rows = self._database.run("SELECT answer FROM model_answers WHERE key = ?", key)
+        return rows[0][0] if rows else None
+
+    def remember(self, key: str, answer: str) -> None:
+        self._database.run("REPLACE INTO model_answers VALUES (?, ?)", key, answer)
+
+    def scrub(self, replace: Callable[[str], str]) -> None:
+        """Rewrite every stored text, and leave no trace of the old one in the file."""
+        with self._database.transaction():
+            for old in self._database.read():
+                finding, verdict = rewritten(old.finding, replace), old.verdict
+                if verdict and finding.question != old.finding.question:
+                    verdict = dataclasses.replace(verdict, quote="")  # It may hold a part of the text.
+                self._database.write(
+                    dataclasses.replace(
+                        old,
+                        finding=finding,
+                        verdict=verdict,
+                        decided_by=replace(old.decided_by),
+                        why=replace(old.why),
+                    )
+                )
+        # Cached answers hold only offsets, never text, so they need no rewriting.
+        self._database.run("VACUUM")
+
+    def _open(self) -> list[StoredFinding]:
+        return [stored for stored in self._ranked(_LISTED) if stored.status == "open"]
+
+    def _ranked(self, where: str) -> list[StoredFinding]:
+        return ranked(map(self._aged, self._database.read(where)), self.now)
+
+    def _aged(self, stored: StoredFinding) -> StoredFinding:
+        decayed = stored.status == "open" and has_decayed(stored, self.now)
+        return dataclasses.replace(stored, status="expired") if decayed else stored
+
+    def _put(self, finding: Finding, detector: str) -> str:
+        finding = rewritten(finding, storable)
+        new = StoredFinding(finding.id, finding, self.now, detector=detector)
+        known = None
+        for old in self._database.read("kind = ? AND subject = ?", finding.kind, finding.subject):
+            if old.id == new.id:
+                known = old
+            elif old.status in ("open", "expired"):
+                self._database.write(dataclasses.replace(old, status="superseded"))
+        if known and known.status not in ("resolved", "superseded"):
+            new = dataclasses.replace(
+                known,
+                finding=finding,
+                detector=detector or known.detector,
+                status="open" if known.status == "expired" else known.status,
+                verdict=known.verdict if known.finding.question == finding.question else None,
+            )
+        if (new := self._aged(new)) != known:
+            self._database.write(new)
+        return new.id
