@@ -82,7 +82,7 @@ def plain(value: Any, rewrite: Callable[[str], str] = str) -> Any:
 
 
 def finding_from(data: dict[str, Any]) -> Finding:
-    parts = {
+    parts: dict[str, Any] = {
         "evidence": tuple(Evidence(**evidence) for evidence in data["evidence"]),
         "signals": tuple(data["signals"]),
         "files": tuple(data["files"]),

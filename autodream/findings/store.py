@@ -59,7 +59,7 @@ class FindingStore:
             return self._put(finding, "")
 
     def record(self, detector: str, findings: Iterable[Finding], *, gone: Callable[[Finding], bool]) -> None:
-        """Keep one detector's findings. Of those that it no longer reports, resolve the ones that are `gone`."""
+        """Keep one detector's findings. Resolve those that it no longer reports, if they are `gone`."""
         strongest = {(f.kind, f.subject): f for f in sorted(findings, key=lambda f: (f.confidence, f.claim))}
         with self._database.transaction():
             seen = {self._put(finding, detector) for finding in strongest.values()}

@@ -1,4 +1,4 @@
-"""Any folder whose memory is Markdown: AGENTS.md, CLAUDE.md, and the files that the setting `memory` names."""
+"""A folder whose memory is Markdown: AGENTS.md, CLAUDE.md, and the files that the settings name."""
 
 import os
 import posixpath
