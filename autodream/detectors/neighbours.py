@@ -1,0 +1,26 @@
+"""Finding texts that share their rarer words, without comparing every pair."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+_RAREST = 3  # words of a text that are looked up
+_LATEST = 12  # texts that one word leads to: this bounds the work for each text
+
+
+def neighbours(texts: Sequence[set[str]]) -> Iterator[tuple[int, int]]:
+    """Pairs of positions, earlier first, of texts that share one of their rarest words."""
+    counts = Counter(word for words in texts for word in words)
+    holders: defaultdict[str, list[int]] = defaultdict(list)
+    for position, words in enumerate(texts):
+        shared = sorted((counts[word], word) for word in words if counts[word] > 1)
+        earlier: set[int] = set()
+        for _, word in shared[:_RAREST]:
+            earlier.update(holders[word][-_LATEST:])
+            holders[word].append(position)
+        yield from ((other, position) for other in sorted(earlier))
+
+
+def overlap(first: set[str], second: set[str]) -> float:
+    """The share of all their words that both have."""
+    both = len(first & second)
+    return both / (len(first) + len(second) - both) if both else 0.0
