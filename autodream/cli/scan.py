@@ -1,0 +1,175 @@
+"""`autodream scan`."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from autodream.cli.findings import SHORT_LIST, print_worklist
+from autodream.cli.options import home_option, json_option
+from autodream.cli.output import printable, say, say_json, warn
+from autodream.detectors.table import KINDS, kinds_named
+from autodream.errors import AutodreamError
+from autodream.findings.sarif import as_sarif
+from autodream.findings.store import StoredFinding
+from autodream.hosts import HOSTS
+from autodream.hosts.home import Home, open_home
+
+
+def _kinds(_: click.Context, option: click.Parameter, names: tuple[str, ...]) -> set[str]:
+    try:
+        return set(KINDS) if "any" in map(str.lower, names) else kinds_named(list(names), "It")
+    except AutodreamError as error:
+        raise click.BadParameter(str(error), param=option) from None
+
+
+@click.command()
+@home_option
+@click.option(
+    "--repo",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True),
+    metavar="DIR",
+    help="The repository that memory speaks of. Default: the home.",
+)
+@click.option(
+    "--github", metavar="OWNER/NAME|DIR", help="Mine pull requests and issues, or an export of them."
+)
+@click.option(
+    "--model", metavar="NAME", help="Ask this Ollama model about the candidates. An empty name asks none."
+)
+@click.option("--skip-exam", is_flag=True, help="Count the model's verdicts without examining it.")
+@click.option("--when-idle", is_flag=True, help="Run only on mains power, when cool and long idle.")
+@click.option(
+    "--disable",
+    multiple=True,
+    callback=_kinds,
+    metavar="KIND,...",
+    help="Leave these kinds out of this scan.",
+)
+@click.option(
+    "--fail-on",
+    multiple=True,
+    callback=_kinds,
+    metavar="KIND,...|any",
+    help="Exit 1 if such a finding is open.",
+)
+@click.option("--format", "form", type=click.Choice(["text", "json", "sarif"], case_sensitive=False))
+@json_option
+def scan(
+    folder: str | None,
+    repo: str | None,
+    github: str | None,
+    model: str | None,
+    skip_exam: bool,
+    when_idle: bool,
+    disable: set[str],
+    fail_on: set[str],
+    form: str | None,
+    as_json: bool,
+) -> None:
+    """Look for what memory lacks or has wrong, and write findings. Memory is never changed.
+
+    \b
+    Example:
+      autodream scan --github OWNER/NAME --fail-on stale_reference,relocated_reference
+    """
+    from autodream.detectors.batch import Batch
+
+    if as_json and form not in (None, "json"):
+        raise click.UsageError(f"--json and --format {form} ask for different output. Give one of them.")
+    form = "json" if as_json else form or "text"
+    home = _with_flags(_open(folder), repo=repo, github=github, model=model)
+    obstacle = _idle_check(home) if when_idle else str
+    if reason := obstacle():
+        warn(f"Not scanning, because of --when-idle. {reason[0].upper()}{reason[1:]}.")
+        if form == "json":
+            say_json({"ran": False, "warnings": [reason]})
+        return
+
+    status = _StatusLine()
+    try:
+        report = Batch(home, status.show, status.warn, disable, skip_exam, obstacle).run()
+    finally:
+        status.clear()
+    if form == "sarif":
+        say_json(as_sarif(report.worklist, _block_paths(home)))
+    elif form == "json":
+        counts = {name: value for name, value in vars(report).items() if name != "worklist"}
+        findings = [stored.as_json() for stored in report.worklist]
+        say_json({"ran": True, "open": len(findings), **counts, "findings": findings})
+    else:
+        say(f"{len(report.worklist)} open, {report.new} new, {report.resolved} resolved.")
+        failing_first = sorted(report.worklist, key=lambda stored: stored.finding.kind not in fail_on)
+        print_worklist(failing_first[:SHORT_LIST], len(report.worklist), report.questions)
+    if errors := report.errors + _failures(report.worklist, fail_on):
+        raise AutodreamError("\n".join(errors))
+
+
+def _open(folder: str | None) -> Home:
+    """A folder that was named is scanned even if no host claims it: it has no memory yet."""
+    try:
+        return open_home(folder)
+    except AutodreamError:
+        if folder and not (home := open_home(folder, host=list(HOSTS)[-1])).settings.host:
+            return home
+        raise
+
+
+def _with_flags(home: Home, **flags: str | None) -> Home:
+    settings = home.settings
+    changes = {}
+    if settings.github and (home.path / settings.github).is_dir():
+        changes["github"] = str(home.path / settings.github)  # A setting's path starts at the home.
+    changes |= {name: value for name, value in flags.items() if value is not None}
+    return replace(home, settings=settings.model_copy(update=changes))
+
+
+def _idle_check(home: Home) -> Callable[[], str]:
+    from autodream.judge import idle
+
+    return lambda: idle.obstacle(idle.read_machine(), home.settings.idle_minutes)
+
+
+def _block_paths(home: Home) -> dict[str, str]:
+    top = next(
+        (folder for folder in (home.path, *home.path.parents) if (folder / ".git").exists()), home.path
+    )
+    blocks = home.host.read_memory().blocks.values()
+    return {block.id: Path(os.path.relpath(block.path, top)).as_posix() for block in blocks}
+
+
+def _failures(worklist: list[StoredFinding], kinds: set[str]) -> list[str]:
+    if failing := [stored.finding.kind for stored in worklist if stored.finding.kind in kinds]:
+        names = ", ".join(sorted(set(failing)))
+        return [f"--fail-on: {len(failing)} open ({names}). Fix each cause, or dismiss the finding."]
+    return []
+
+
+class _StatusLine:
+    """Progress on stderr: one line that is rewritten on a terminal, and a line every few seconds in a log."""
+
+    def __init__(self) -> None:
+        self._terminal = sys.stderr.isatty()
+        self._last = time.monotonic()
+
+    def show(self, message: str) -> None:
+        if self._terminal:
+            with suppress(OSError):
+                message = message[: (os.get_terminal_size(2).columns or 80) - 1]
+            click.echo(f"\r\x1b[K{printable(message)}", err=True, nl=False)
+        elif time.monotonic() - self._last >= 5:
+            self._last = time.monotonic()
+            warn(message)
+
+    def warn(self, message: str) -> None:
+        self.clear()
+        warn(message)
+
+    def clear(self) -> None:
+        if self._terminal:
+            self.show("")

@@ -1,0 +1,37 @@
+"""Every detector. A new one is a module with `detect(scan)`, and a line here."""
+
+from typing import NamedTuple, get_args
+
+from autodream.errors import AutodreamError
+from autodream.findings.finding import Kind
+
+KINDS: tuple[str, ...] = get_args(Kind)
+
+
+class Detector(NamedTuple):
+    module: str  # in this package. It is stored with each finding, so it is never renamed.
+    kinds: tuple[Kind, ...]
+    reads: str = ""  # the field of `Scan` without which it has nothing to do
+    resolves: bool = True  # False if its input may vanish while its findings still hold
+
+
+# The quick ones come first, so that an interrupted scan has the most to show.
+DETECTORS = (
+    Detector("rejected_in_sessions", ("rejected_alternative",), resolves=False),
+    Detector("oversize", ("oversize",)),
+    Detector("duplicate", ("duplicate",)),
+    Detector("derivable", ("derivable",)),
+    Detector("freshness", ("stale_reference", "relocated_reference", "changed_anchor"), "repo"),
+    Detector("contradiction", ("contradiction",)),
+    Detector("coverage_gap", ("coverage_gap",), "repo"),
+    Detector("rejected_alternative", ("rejected_alternative",)),
+    Detector("memory_gap", ("memory_gap",), "github"),
+)
+
+
+def kinds_named(names: list[str], origin: str) -> set[str]:
+    """The kinds as typed: any letter case, with commas, and with - for _."""
+    kinds = {part.strip().lower().replace("-", "_") for name in names for part in name.split(",")} - {""}
+    for unknown in sorted(kinds.difference(KINDS)):
+        raise AutodreamError(f"{origin} names {unknown}, which is no kind. Choose from: {', '.join(KINDS)}.")
+    return kinds
