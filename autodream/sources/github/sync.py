@@ -8,25 +8,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
-from pydantic import Field
 
 from autodream.credentials import mask
 from autodream.errors import AutodreamError
 from autodream.files import write_atomically
-from autodream.stored import Stored
+from autodream.sources.github.export import STATE_FILE, SyncState
 
 if TYPE_CHECKING:
     from autodream.sources.github.api import Api
 
-STATE_FILE = "autodream-sync.json"
 _NAME = re.compile(r"(?:(?:https://)?github\.com/)?([a-z\d][\w-]*/(?!\.+$)[\w.-]+?)(?:\.git)?/?", re.ASCII)
 Say = Callable[[str], None]
-
-
-class SyncState(Stored):
-    since: str = ""  # everything last changed before this time has been fetched
-    fetched: dict[int, str] = Field(default_factory=dict)  # number: its `updated_at` when fetched
-    unfinished: str = ""  # why the folder may lack something; detectors then resolve nothing
 
 
 def locate(spec: str, data: Path, progress: Say, warn: Say) -> Path:
@@ -69,7 +61,7 @@ def _update(api: "Api", name: str, folder: Path, progress: Say) -> None:
     from autodream.sources.github.api import Missing
 
     state = SyncState.load(folder / STATE_FILE)
-    state.unfinished = f"the last fetch of {name} did not reach its end"
+    state.unfinished = f"The fetch of {name} is unfinished. Scan again to resume it."
     state.save(folder / STATE_FILE)
     # Newest first: a thread that changes meanwhile jumps to the pages behind us. That pushes the others
     # down, so none is skipped, and the next run finds it above `since`.

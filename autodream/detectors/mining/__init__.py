@@ -1,0 +1,1 @@
+"""Finding the reasons that people gave in reviews, issues and commit messages."""
