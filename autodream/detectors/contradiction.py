@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
 
-from autodream.detectors.conflicts import corrections
-from autodream.detectors.conflicts.claims import Claims, Conflict
+from autodream.detectors.conflicts import contracts, corrections, denials, pending, values
+from autodream.detectors.conflicts.claims import Claim, Claims, Conflict
 from autodream.detectors.context import Scan
 from autodream.detectors.outline import notes_of
 from autodream.findings.finding import Finding, Question
@@ -17,16 +17,23 @@ _REPEAT = 0.93  # each further statement on one topic ranks lower, so that no to
 def detect(scan: Scan) -> Iterable[Finding]:
     messages = [message for message in scan.messages if message.time <= scan.now]
     claims = Claims(notes_of(scan.blocks), messages, scan.now.date())
-    conflicts = chain(corrections.find(claims))
+    commits = [commit for commit in scan.repo.commits if commit.time <= scan.now] if scan.repo else []
+    conflicts = chain(
+        corrections.find(claims),
+        values.find(claims),
+        denials.find(claims),
+        pending.find(claims, commits),
+        contracts.find(claims, scan.repo) if scan.repo else (),
+    )
     subjects: set[str] = set()
-    pairs: set[frozenset[object]] = set()
+    doubted: set[tuple[Claim, str]] = set()
     topics = Counter[str]()
     for conflict in sorted(conflicts, key=lambda conflict: -conflict.confidence):
         finding = _finding(conflict, _REPEAT ** topics[conflict.topic])
-        pair = frozenset[object](finding.evidence)
-        if finding.subject not in subjects and pair not in pairs:
+        # A statement that a stronger conflict puts in doubt is no witness against others.
+        if finding.subject not in subjects and (conflict.against, conflict.signal) not in doubted:
             subjects.add(finding.subject)
-            pairs.add(pair)
+            doubted.add((conflict.doubted, conflict.signal))
             topics[conflict.topic] += 1
             yield finding
 
@@ -34,16 +41,13 @@ def detect(scan: Scan) -> Iterable[Finding]:
 def _finding(conflict: Conflict, weight: float) -> Finding:
     doubted, note = conflict.doubted, conflict.doubted.note
     assert note is not None
-    passages = {
-        "first": _passage(doubted.title.text if doubted.title else "", doubted.evidence.quote),
-        "second": _passage(conflict.against_context, conflict.against.quote),
-    }
+    passages = {"first": _passage(doubted), "second": _passage(conflict.against)}
     return Finding(
         "contradiction",
         f"{note.block.id}: {shorten(normalise(doubted.text), 120)}",
         conflict.claim,
         round(conflict.confidence, 3),
-        (doubted.evidence, conflict.against),
+        (doubted.evidence, conflict.against.evidence),
         (conflict.signal,),
         impact=round(weight * (0.9 if note.block.always_loaded else 0.7), 3),
         gist=f"{conflict.signal} {conflict.topic}",
@@ -54,5 +58,7 @@ def _finding(conflict: Conflict, weight: float) -> Finding:
     )
 
 
-def _passage(context: str, quote: str) -> str:
-    return f"{shorten(context, 120)}\n{quote[:800]}".strip()
+def _passage(claim: Claim) -> str:
+    """The quote, under the title that gives it its meaning."""
+    title = shorten(claim.title.text, 120) if claim.title else ""
+    return f"{title}\n{claim.evidence.quote[:800]}".strip()

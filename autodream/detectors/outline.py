@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from autodream.credentials import mask
+from autodream.credentials import mask, secret_spans
 from autodream.findings.finding import Evidence
 from autodream.memory.block import Block
 from autodream.memory.statements import Statement, statements_of
@@ -48,7 +48,7 @@ class Note:
 
     @property
     def evidence(self) -> Evidence:
-        return Evidence(self.source, mask(self.text.strip()))
+        return Evidence(self.source, (mask(self.text) if _holds_secret(self.block) else self.text).strip())
 
     @cached_property
     def plain(self) -> str:
@@ -91,6 +91,11 @@ def outline(block: Block) -> tuple[Note, ...]:
         above.append(note)
         notes.append(note)
     return tuple(notes)
+
+
+@lru_cache(maxsize=8)
+def _holds_secret(block: Block) -> bool:
+    return bool(secret_spans(block.text))
 
 
 def _ends(above: Note, note: Note, after_gap: bool) -> bool:

@@ -4,101 +4,149 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from autodream.detectors.conflicts.claims import CUE_WORDS, Claim, Claims, Conflict, are_rivals
 from autodream.detectors.conflicts.retractions import Retraction, Value, retractions
 from autodream.memory.words import content_words, negations
 
-_WEIGHTS = {"change": 0.8, "chinese": 0.7, "gone": 0.65, "ban": 0.55, "contrast": 0.5}
-_CORRECTS = re.compile(r"\b(?:correct(?:ed|ion)|wrong|mistake|actually|sorry|now|anymore)\b", re.IGNORECASE)
-_MAX_HOLDERS = 40
+_WEIGHTS = {"change": 0.75, "chinese": 0.7, "gone": 0.65, "ban": 0.55, "contrast": 0.5}
+_CORRECTIONS = 8  # of one value, the latest
+_COMPLAINT = re.compile(r"\b(?:bug|caus(?:es|ing)|fails?|broken|incorrect\w*)\b")
+
+
+class Holder(NamedTuple):
+    """A claim that holds the old value to be so."""
+
+    claim: Claim
+    before: str  # its clause, up to the value
+    after: str
+
+    @property
+    def as_code(self) -> bool:
+        return self.before.count("`") % 2 == 1 or self.before.endswith(".") or self.after.startswith("(")
 
 
 def find(claims: Claims) -> Iterator[Conflict]:
-    by_value: defaultdict[str, list[Claim]] = defaultdict(list)
-    for claim in claims.stored:
-        for key in {literal.value for literal in claim.literals}:
-            by_value[key].append(claim)
+    taken_back = cache(lambda claim: list(retractions(claim.text)))
 
     @cache
-    def taken_back(claim: Claim) -> list[Retraction]:
-        return [retraction for clause in claim.clauses for retraction in retractions(clause)]
+    def holders(old: Value) -> list[Holder]:
+        # A number's spelling varies, so it is also looked up by its value.
+        spellings = (content_words(old.text), content_words(old.key))
+        candidates = dict.fromkeys(claim for words in spellings for claim in claims.holding(words))
+        return [
+            holder
+            for claim in candidates
+            if not claim.is_past
+            and not any(_same(own.old, old) for own in taken_back(claim))
+            and (holder := _holder(claim, old))
+        ]
 
+    by_value = defaultdict(list)
     for correction in claims.stored + claims.spoken:
         for retraction in taken_back(correction):
+            by_value[retraction.old.key].append((correction, retraction))
+    for key, corrections in by_value.items():
+        corrections = corrections[-_CORRECTIONS:]
+        for correction, retraction in corrections:
             old = retraction.old
-            holders = by_value[old.key][-_MAX_HOLDERS:] + claims.holding(
-                content_words(old.text), _MAX_HOLDERS
-            )
-            for holder in dict.fromkeys(holders):
-                if holder.is_beside(correction) or any(_same(own.old, old) for own in taken_back(holder)):
-                    continue
-                if not (clause := _asserting(holder, old)):
+            for holder in holders(old):
+                if not _can_correct(correction, holder.claim):
                     continue
                 # "A, not B" against "B, not A"
-                mirrored = any(_asserting(correction, own.old) for own in taken_back(holder))
-                if confidence := _confidence(claims, correction, retraction, holder, clause, mirrored):
-                    yield Conflict(
-                        holder,
-                        correction.evidence,
-                        "correction",
-                        old.key,
-                        f'{holder.evidence.source} still holds "{old.text}", '
-                        f"which {correction.evidence.source} takes back.",
-                        confidence,
-                        correction.title.text if correction.title else "",
-                    )
+                mirrored = any(_holder(correction, own.old) for own in taken_back(holder.claim))
+                confidence = _confidence(claims, correction, retraction, holder, mirrored)
+                if confidence and not claims.is_overtaken(correction, holder.claim, old.text):
+                    claim = f'{holder.claim.source} holds "{old.text}", which {correction.source} takes back.'
+                    confidence *= _support(holders(old), [claim for claim, _ in corrections], holder)
+                    yield Conflict(holder.claim, correction, "correction", key, claim, min(0.95, confidence))
+
+
+def _support(holders: list[Holder], corrections: list[Claim], holder: Holder) -> float:
+    """What the value's other mentions add to one conflict, or take from it."""
+    note = holder.claim.note
+    if note and note.previous and any(claim.note is note.previous for claim in corrections):
+        return 0.4  # It goes on from a correction, so its writer knew.
+    dated = [claim for claim in corrections if claim.day]
+    if dated and any(all(other.claim.is_after(claim) for claim in dated) for other in holders):
+        return 0.7  # The value came into use again.
+    return 1.15 if len(set(corrections)) > 1 else 1
 
 
 def _same(one: Value, other: Value) -> bool:
-    return one.key == other.key or one.key.endswith(f".{other.key}") or other.key.endswith(f".{one.key}")
+    return f".{one.key}".endswith(f".{other.key}") or other.key.endswith(f".{one.key}")
 
 
-def _asserting(claim: Claim, value: Value) -> str:
-    """The clause in which the claim holds the value to be so, if there is one."""
-    if (claim.note and claim.note.is_title) or (claim.note and claim.title and _forbids(claim.title.text)):
-        return ""
-    spellings = [literal.text for literal in claim.literals if literal.value == value.key]
-    if not spellings and value.kind not in ("word", "identifier"):
-        return ""
+def _holder(claim: Claim, value: Value) -> Holder | None:
+    if claim.note and claim.note.is_title:
+        return None
+    spellings = [value.text.lstrip(".")]
+    if value.kind != "word" and not value.is_name:
+        spellings = [literal.text for literal in claim.literals if literal.value == value.key]
     for clause in claim.clauses:
-        for spelling in spellings or [value.text.lstrip(".")]:
+        for spelling in spellings:
             before, found, after = clause.lower().partition(spelling.lower())
             whole = not re.match(r"[a-z\d_-]", after) and not re.search(r"[a-z\d_-]$", before)
-            if found and whole and not negations(before.rpartition(": ")[2]):
-                return clause
-    return ""
+            denied = negations(before.rpartition(": ")[2]) or (
+                claim.is_listed_as_wrong and not before.startswith("use ")
+            )
+            if found and whole and not denied and not _COMPLAINT.search(after):
+                return Holder(claim, before, after)
+    return None
 
 
-def _forbids(title: str) -> bool:
-    return bool(negations(title)) or bool(re.search(r"(?i)\b(?:deprecat|obsolete|history|archive)", title))
+def _can_correct(correction: Claim, claim: Claim) -> bool:
+    return not (claim.is_beside(correction) or claim.is_after(correction))
 
 
 def _confidence(
-    claims: Claims, correction: Claim, retraction: Retraction, holder: Claim, clause: str, mirrored: bool
+    claims: Claims, correction: Claim, retraction: Retraction, holder: Holder, mirrored: bool
 ) -> float:
-    """Zero if the two are not about one thing, or the holder only tells what once was."""
-    old = retraction.old
-    if holder.is_past or holder.is_after(correction):
-        return 0
-    topic = content_words(f"{holder.label} {clause}") - content_words(old.text) - CUE_WORDS
+    """Zero if the two are not about one thing."""
+    claim, old = holder.claim, retraction.old
+    topic = (
+        content_words(f"{claim.label} {holder.before} {holder.after}") - content_words(old.text) - CUE_WORDS
+    )
     shared = {word for word in topic & correction.context if not word.isdigit()}
-    corrects = retraction.cue == "change" or bool(correction.said) or bool(_CORRECTS.search(correction.text))
-    if not mirrored and not _about_one_thing(claims, correction, retraction, holder, shared, corrects):
+    corrects = retraction.cue in ("change", "chinese") or bool(correction.time) or correction.is_news
+    if not mirrored and (
+        _knows_better(claim, correction, old)
+        or not _about_one_thing(claims, correction, retraction, holder, shared, corrects)
+    ):
         return 0
-    weight = _WEIGHTS[retraction.cue] + 0.1 * corrects + 0.2 * mirrored + 0.1 * correction.is_after(holder)
-    return min(0.95, weight * (0.7 + 0.1 * min(3, len(shared))))
+    weight = _WEIGHTS[retraction.cue] + 0.1 * corrects + 0.1 * correction.is_after(claim)
+    closeness = (
+        1 if mirrored else min(1, len(shared) / 4) / 2 + min(1, 2 * len(shared) / max(1, len(topic))) / 2
+    )
+    closeness = max(closeness, 0.5 * (old.is_name and len(claims.holding(content_words(old.text))) <= 5))
+    unmet = retraction.condition and not retraction.condition & claim.context
+    return (weight + 0.15 * mirrored) * (0.6 + 0.3 * closeness) * (0.75 if unmet else 1)
+
+
+def _knows_better(claim: Claim, correction: Claim, old: Value) -> bool:
+    """Whether the claim names the new value too, and so compares the two."""
+    new = {literal.value for literal in correction.literals if literal.kind == old.kind} - {old.key}
+    return not old.is_name and any(literal.value in new for literal in claim.literals)
 
 
 def _about_one_thing(
-    claims: Claims, correction: Claim, retraction: Retraction, holder: Claim, shared: set[str], corrects: bool
+    claims: Claims,
+    correction: Claim,
+    retraction: Retraction,
+    holder: Holder,
+    shared: set[str],
+    corrects: bool,
 ) -> bool:
     old = retraction.old
-    if old.is_name and retraction.cue != "contrast":
+    is_word = old.kind == "word" or (old.text.isalpha() and old.text[1:].islower() and not holder.as_code)
+    if old.is_name and not is_word and retraction.cue != "contrast":
         return bool(shared) or retraction.cue != "ban"
-    if are_rivals(holder, correction) and (old.kind != "word" or not claims.is_rare(old.key)):
+    if are_rivals(holder.claim, correction):
         return False
     rare = sum(map(claims.is_rare, shared))
-    if old.kind == "word":
-        return corrects and all(map(claims.is_rare, content_words(old.text))) and rare >= 1
+    if is_word and old.kind != "weekday":
+        used = holder.as_code or re.search(r"\b(?:uses?|using|runs?|with|via) $", holder.before)
+        telling = all(claims.is_rare(word, times=3) for word in content_words(old.text))
+        return corrects and telling and bool(used or rare > (len(holder.claim.words) > 12))
     return len(shared) >= 2 or (corrects and rare >= 1)

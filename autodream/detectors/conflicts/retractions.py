@@ -4,19 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from autodream.detectors.conflicts.claims import CUE_WORDS
+from autodream.detectors.conflicts.claims import CHANGED, CUE_WORDS
 from autodream.memory.literals import literals
 from autodream.memory.words import content_words
 
-_CHANGE = "(?:chang|mov|switch|renam|migrat|rais|lower|bump|increas|reduc|upgrad|downgrad|updat)(?:ed|ing)"
 # The value that is taken back follows the cue, or stands before it.
 _CUE = re.compile(
     rf"""\b(?:
-      (?P<change>{_CHANGE}\s(?:\S+\s){{0,5}}?(?:away\s)?from|no\slonger(?:\s(?:uses?|on|at|in))?|formerly
+      (?P<change>{CHANGED}\s(?:\S+\s){{0,5}}?(?:away\s)?from|no\slonger(?:\s(?:uses?|on|at|in))?|formerly
         |used\sto\sbe|previously|(?<=\()was|replac(?:es|ed)(?!\s(?:by|with)\b)|stop(?:ped)?\s(?:us|recommend)ing
         |nicht\smehr)
     | (?P<ban>(?:do\snot|don't|never)\s(?:use|recommend|suggest|run|call))
-    | (?P<contrast>instead\sof|rather\sthan|(?:(?<=[,(]\s)|(?<=\()|^|(?<=--\s))not|(?-i:NOT)|statt|(?<=,\s)nicht)
+    | (?P<contrast>instead\sof|rather\sthan|(?:(?<=[,.;—-]\s)|(?<=\()|^)(?:not|nicht)|(?-i:NOT)|statt)
     | (?P<gone>(?:(?:is|are|was|were|has\sbeen|have\sbeen|got)\s)?(?:now\s|being\s)?
         (?:deprecated|obsolete|retired|discontinued|replaced\s(?:by|with)|renamed\sto)
         |(?:is|are|was|were|been)\s(?:now\s|being\s)?(?:removed|dropped|gone|wrong|dead|no\slonger)
@@ -29,6 +28,8 @@ _HINT = re.compile(
     r"not|n't|never|from|longer|former|used to|previous|\(was|replace|stop|instead|rather|deprecated|obsolete"
     r"|retired|discontinued|renamed|removed|dropped|gone|wrong|dead|nicht|statt|不"
 )
+_BREAK = re.compile(r"[.!?,;]\s|\s(?:--|—|–)\s|[。，；]")
+_CONDITION = re.compile(r"\b(?:for|when|if|unless|as a|during)\b(.*)")
 _PHRASE_END = re.compile(
     r"[,;(]\s?|\)(?!`)|[，：]|:\s|\s(?:to|for|as|in|with|when|if|because|but|unless|by|anymore)\b"
 )
@@ -49,21 +50,22 @@ class Value(NamedTuple):
 class Retraction(NamedTuple):
     old: Value
     cue: str  # the name of the group that matched
-    clause: str
+    condition: set[str]  # the words of "for ..." or "when ...", if it holds only then
 
 
-def retractions(clause: str) -> Iterator[Retraction]:
-    if not _HINT.search(clause.lower()):
+def retractions(text: str) -> Iterator[Retraction]:
+    if not _HINT.search(text.lower()):
         return
-    for cue in _CUE.finditer(clause):
+    for cue in _CUE.finditer(text):
+        rest = _BREAK.split(text[cue.end() :], maxsplit=1)[0]
         if cue.lastgroup == "gone":
-            phrase = re.split(r"[,;]\s|:\s(?=\S+\s)", clause[: cue.start()].rstrip(" (:"))[-1]
+            phrase = _BREAK.split(text[: cue.start()].rstrip(" (:-—"))[-1].rpartition(": ")[2]
             tokens = _TOKEN.findall(phrase)[-3:][::-1]
         else:
-            phrase = _PHRASE_END.split(clause[cue.end() :].replace("()", ""), maxsplit=1)[0]
-            tokens = _TOKEN.findall(phrase)[:4]
+            tokens = _TOKEN.findall(_PHRASE_END.split(rest.replace("()", ""), maxsplit=1)[0])[:4]
         if old := _value(tokens):
-            yield Retraction(old, cue.lastgroup or "", clause)
+            condition = _CONDITION.search(rest)
+            yield Retraction(old, cue.lastgroup or "", content_words(condition[1] if condition else ""))
 
 
 def _value(tokens: list[str]) -> Value | None:
@@ -72,10 +74,10 @@ def _value(tokens: list[str]) -> Value | None:
     if not named:
         return None
     if " " in named[0]:  # a command
-        return Value(named[0].strip("`"), " ".join(named[0].strip("`").lower().split()), "identifier")
+        return Value(named[0].strip("`"), named[0].strip("`").lower(), "identifier")
     pair = " ".join(tokens[tokens.index(named[0]) :][:2])
     for literal in literals(pair):
-        if literal.text in named[0] or literal.kind != "identifier":
+        if literal.text in named[0] or literal.kind in ("number", "time", "date", "weekday"):
             return Value(literal.text, literal.value.lstrip("."), literal.kind)
     word = named[0].strip("\"'.!?。")
     return Value(word, word.lower(), "word") if len(named) == 1 and re.fullmatch(r"[\w-]{2,}", word) else None

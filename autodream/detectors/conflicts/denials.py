@@ -1,0 +1,45 @@
+"""One claim denies, word for word, what another says."""
+
+import re
+from collections.abc import Iterator
+
+from autodream.detectors.conflicts.claims import CUE_WORDS, Claim, Claims, Conflict, are_rivals, same_place
+from autodream.detectors.neighbours import overlap
+from autodream.memory.words import content_words, negations
+
+_DENIES = re.compile(
+    r"(?:\b(?:not|never|no longer|cannot|dont|nicht|nie)\b|n't\b|\b(?:has|have) no\b)(?! only)|[不没]"
+)
+_QUALIFIED = re.compile(
+    r"\b(?:if|when|unless|until|except|only|without|yet|why|whether|always)\b|\?|[,(] ?not\b"
+)
+_FILLER = CUE_WORDS | content_words("really ever even much anything")
+
+
+def find(claims: Claims) -> Iterator[Conflict]:
+    for denial in claims.stored + claims.spoken:
+        if (denial.note and denial.note.is_title) or not _DENIES.search(denial.lowered):
+            continue
+        for clause in denial.clauses:
+            if _DENIES.search(clause.lower()) and not _QUALIFIED.search(clause.lower()):
+                denied = content_words(_DENIES.sub("", clause.lower())) - _FILLER
+                yield from _against(claims, denial, denied) if len(denied) >= 2 else ()
+
+
+def _against(claims: Claims, denial: Claim, denied: set[str]) -> Iterator[Conflict]:
+    for claim in claims.holding(denied):
+        if claim.is_beside(denial) or claim.is_past or (claim.note and claim.note.is_title):
+            continue
+        if (
+            are_rivals(claim, denial)
+            or claim.is_listed_as_wrong
+            or (denial.note and not same_place(claim, denial))
+        ):
+            continue
+        for clause in claim.clauses:
+            said = content_words(clause) - _FILLER
+            qualified = _QUALIFIED.search(clause.lower().replace("always", ""))
+            if denied <= said and overlap(denied, said) >= 0.5 and not negations(clause) and not qualified:
+                text = f"{denial.source} denies what {claim.source} says."
+                confidence = 0.3 + 0.3 * overlap(denied, said) + 0.15 * (denial.is_news or bool(denial.time))
+                yield Conflict(claim, denial, "denial", " ".join(sorted(denied)), text, confidence)
