@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from autodream.detectors.context import Scan
 from autodream.detectors.known import Known
+from autodream.detectors.mining.notes import surface
 from autodream.findings.finding import Evidence, Finding, Question
 from autodream.history.message import Message
+from autodream.memory.block import Block
 from autodream.memory.statements import Statement
 from autodream.memory.words import content_words, shorten
 
@@ -66,18 +68,23 @@ class _Rejection(NamedTuple):
 
 
 def detect(scan: Scan) -> list[Finding]:
-    return rejections([message for message in scan.messages if message.time <= scan.now], scan.statements)
+    messages = [message for message in scan.messages if message.time <= scan.now]
+    return rejections(messages, scan.statements, scan.blocks)
 
 
-def rejections(messages: Sequence[Message], statements: Sequence[Statement]) -> list[Finding]:
-    """Each finding carries its quotes, so it outlives the transcript. `messages` come oldest first."""
+def rejections(
+    messages: Sequence[Message], statements: Sequence[Statement], blocks: Sequence[Block] = ()
+) -> list[Finding]:
+    """Each finding carries its quotes, so it outlives the transcript.
+
+    `messages` come oldest first. `blocks` are where a drafted note may go; without them there is no draft.
+    """
     conversations = defaultdict(list)
     for message in messages:
         conversations[message.conversation].append(message)
     found = [rejection for each in conversations.values() for rejection in _rejections(each)]
     known = Known(statements if found else ())
-    block = statements[0].block if statements else ""
-    return [_finding(rejection, block) for rejection in found if not known.says(rejection.outcome[1])]
+    return [_finding(rejection, blocks) for rejection in found if not known.says(rejection.outcome[1])]
 
 
 def _rejections(conversation: list[Message]) -> Iterator[_Rejection]:
@@ -156,7 +163,7 @@ def _backed_out(message: Message, before: list[Message]) -> _Rejection | None:
     return _Rejection(attempt, (message, outcome), signals, failure)
 
 
-def _finding(rejection: _Rejection, block: str) -> Finding:
+def _finding(rejection: _Rejection, blocks: Sequence[Block]) -> Finding:
     (_, proposal), (last, outcome), signals, failure = rejection
     quotes = [
         rejection.proposal,
@@ -165,23 +172,18 @@ def _finding(rejection: _Rejection, block: str) -> Finding:
     ]
     verb = "Declined" if last.speaker == "operator" else "Backed out"
     claim = f'{verb}: "{shorten(proposal, 200)}" Why: "{shorten(outcome, 300)}"'
-    draft = {
-        "action": "surface",
-        "block": block,
-        "new": f"- {claim}",
-        "evidence": list(dict.fromkeys([proposal, outcome])),
-        "reason": "A rejected alternative, so that it is not tried again.",
-    }
+    evidence = tuple(dict.fromkeys(Evidence(f"message {message.id}", text) for message, text in quotes))
+    spoken = [each for each in evidence if each.quote in (proposal, outcome)]
     return Finding(
         "rejected_alternative",
         f"session:{last.id}",
         claim,
         confidence=(0.55 if last.speaker == "operator" else 0.35) + 0.15 * (len(signals) - 1),
-        evidence=tuple(dict.fromkeys(Evidence(f"message {message.id}", text) for message, text in quotes)),
+        evidence=evidence,
         signals=signals,
         impact=0.7,
         gist="rejected",  # The proposal may have left the transcript by the next scan.
-        draft=draft if block else None,
+        draft=surface(blocks, (), claim, spoken, "So that it is not tried again.") if blocks else None,
         question=Question("rejected", {"thread": "\n".join(f"{m.speaker}: {text}" for m, text in quotes)}),
     )
 

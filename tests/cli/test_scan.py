@@ -1,0 +1,120 @@
+import json
+import shlex
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+import yaml
+
+from autodream.findings.finding import Evidence
+from autodream.findings.store import FindingStore
+from autodream.hosts.home import open_home
+from tests.support.findings import finding
+from tests.support.repos import Repo
+from tests.support.scanning import autodream
+
+NOTES = "# Notes\n\n- Run `scripts/release.sh` to publish.\n"
+
+
+@pytest.fixture
+def repo(tmp_path):
+    repo = Repo(tmp_path / "repo")
+    repo.commit(
+        "Start", {"AGENTS.md": NOTES, "scripts/release.sh": "make dist\n", "scripts/test.sh": "make\n"}
+    )
+    repo.commit("Drop the script", {"scripts/release.sh": None})
+    return repo
+
+
+def stale(repo):
+    listed = json.loads(autodream(repo.path, "findings", "list", "--all", "--json").stdout)
+    return [each for each in listed if each["kind"] == "stale_reference"]
+
+
+def test_a_scan_needs_no_set_up_changes_nothing_and_resolves_what_is_fixed(repo):
+    assert "scripts/release.sh" in autodream(repo.path / "scripts", "scan").stdout
+    [first] = stale(repo)
+    assert repo.git("status", "--porcelain") == ""
+    assert "0 new, 0 resolved" in autodream(repo.path, "scan").stdout
+    assert stale(repo) == [first]
+    repo.write({"AGENTS.md": NOTES.replace("release", "test")})
+    assert "1 resolved" in autodream(repo.path, "scan").stdout
+    assert [each["status"] for each in stale(repo)] == ["resolved"]
+
+
+def test_the_pre_commit_hook_fails_until_the_finding_is_dismissed(repo):
+    [hook] = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+    command = [*shlex.split(hook["entry"])[1:], *hook["args"]]
+    assert "1 open (stale_reference)" in autodream(repo.path, *command, status=1).stderr
+    autodream(
+        repo.path, "findings", "dismiss", stale(repo)[0]["id"][:6], "--by", "ada", "--reason", "Coming back"
+    )
+    autodream(repo.path, *command)
+    decision = stale(repo)[0]["decision"]
+    assert (decision["by"], decision["why"]) == ("ada", "Coming back")
+
+
+def test_sarif_places_a_finding_on_its_line(repo):
+    [run] = json.loads(autodream(repo.path, "scan", "--format", "sarif").stdout)["runs"]
+    [result] = [result for result in run["results"] if result["ruleId"] == "stale_reference"]
+    place = {"artifactLocation": {"uri": "AGENTS.md"}, "region": {"startLine": 3}}
+    assert result["locations"] == [{"physicalLocation": place}]
+
+
+def test_a_kind_is_switched_off_for_one_scan_by_flag_and_for_good_by_setting(repo):
+    autodream(repo.path, "scan", "--fail-on", "any", status=1)
+    assert "stale_reference" not in autodream(repo.path, "scan", "--disable", "Stale-Reference").stdout
+    assert "stale_reference" in autodream(repo.path, "findings", "list").stdout
+    repo.write({"autodream.toml": 'disabled_kinds = ["stale_reference"]'})
+    autodream(repo.path, "scan", "--fail-on", "stale_reference")
+    assert "stale_reference" not in autodream(repo.path, "findings", "list").stdout
+    assert "no kind" in autodream(repo.path, "scan", "--fail-on", "stale", status=2).stderr
+
+
+def test_memory_that_cannot_be_read_is_named_and_resolves_nothing(repo):
+    autodream(repo.path, "scan")
+    repo.write({"AGENTS.md": NOTES.encode("utf-16")})
+    assert "Skipped AGENTS.md" in autodream(repo.path, "scan").stderr
+    assert [each["status"] for each in stale(repo)] == ["open"]
+
+
+def test_a_plain_folder_and_a_repository_with_no_commits_say_what_was_skipped(tmp_path):
+    assert "no repository" in autodream(tmp_path, "scan", "--home", tmp_path).stderr
+    assert "no commits" in autodream(Repo(tmp_path / "new").path, "scan").stderr
+
+
+def test_two_scans_at_once_do_no_harm(repo):
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda _: autodream(repo.path, "scan"), range(2)))
+    assert [each["status"] for each in stale(repo)] == ["open"]
+
+
+def test_a_busy_machine_is_not_scanned(repo, monkeypatch):
+    monkeypatch.setenv("AUTODREAM_IDLE_MINUTES", "1e12")
+    assert "idle time" in autodream(repo.path, "scan", "--when-idle").stderr.lower()
+    assert not (repo.path / ".autodream").exists()
+
+
+def fill(repo, *findings):
+    home = open_home(repo.path)
+    home.prepare()
+    with FindingStore(home.findings_path, home.now()) as store:
+        return [store.add(each) for each in findings]
+
+
+def test_the_list_is_short_and_long_output_comes_in_pages(repo):
+    long = finding("long", evidence=(Evidence("url", "word\x1b " * 5000 + "END"),))
+    fill(repo, long, *(finding(str(n), "word " * 100) for n in range(59)))
+    assert "50 more" in autodream(repo.path, "findings", "list").stdout
+    assert len(autodream(repo.path, "findings", "list", "--all").stdout) < 12_000
+    pages = [autodream(repo.path, "findings", "show", long.id, "--page", n).stdout for n in (1, 3)]
+    assert all(len(page) < 12_000 and "\x1b" not in page for page in pages)
+    assert "--page 2" in pages[0] and "END" in pages[1]
+
+
+def test_accepting_prints_a_plan_that_names_the_finding(repo):
+    draft = {"action": "surface", "block": "AGENTS.md", "new": "- no: 12:30", "reason": "Said twice."}
+    [finding_id] = fill(repo, finding(draft=draft))
+    plan = yaml.safe_load(autodream(repo.path, "findings", "accept", finding_id).stdout)
+    assert plan == {"actions": [{**draft, "finding": finding_id}]}
+    assert (repo.path / "AGENTS.md").read_text() == NOTES
