@@ -3,11 +3,12 @@
 import sys
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from autodream.credentials import mask
-from autodream.sources.git.process import as_text, split, stream
+from autodream.sources.git.process import as_lines, for_commits, records
 
 _FIELDS = ("%H", "%P", "%ct", "%aN", "%s", "%b")
 _MAX_BODY = 8_000
@@ -42,17 +43,28 @@ class Commit(NamedTuple):
 
 def read_rows(root: Path, shas: Sequence[str]) -> Iterator[tuple[str, list[Any]]]:
     """Each commit in the form that the cache keeps."""
-    arguments = ["diff-tree", "--stdin", "--always", "--root", "-r", "-z", "-M", "-l2000", "--name-status"]
+    # Without a file's text, a rename is seen only if the file is unchanged.
+    return for_commits(shas, partial(_read_rows, root, "-M"), partial(_read_rows, root, "-M100%"))
+
+
+def _read_rows(root: Path, renames: str, shas: Sequence[str]) -> Iterator[tuple[str, list[Any]]]:
+    arguments = ["diff-tree", "--stdin", "--always", "--root", "-r", "-z", renames, "-l2000", "--name-status"]
     arguments += ["--encoding=UTF-8", "--format=" + "%x00".join(_FIELDS)]
-    tokens = map(as_text, split(stream(root, arguments, "\n".join([*shas, ""]).encode()), b"\0"))
-    token = next(tokens, "")
-    while token:
-        sha = token
+    tokens = records(root, arguments, as_lines(shas))
+    sha = next(tokens, "")
+    while sha:
         parents, timestamp, author, subject, body = (next(tokens, "") for _ in _FIELDS[1:])
-        changes = []
-        # A status is a capital letter, and so is never the start of the next commit's id.
-        while (token := next(tokens, "").lstrip("\n"))[:1].isupper():
-            old = next(tokens) if token[0] == "R" else ""
-            changes.append((token[0], next(tokens), old))
+        changes, following = read_changes(tokens)
         body = mask(body).strip()[:_MAX_BODY]
         yield sha, [parents.split(), int(timestamp or 0), author, mask(subject), body, changes]
+        sha = following
+
+
+def read_changes(tokens: Iterator[str]) -> tuple[list[Change], str]:
+    """The changes that `--name-status -z` lists next, and the token after them."""
+    changes = []
+    # A status is a capital letter, and so is never the start of the next commit's id.
+    while (token := next(tokens, "").lstrip("\n"))[:1].isupper():
+        old = next(tokens) if token[0] == "R" else ""
+        changes.append(Change(token[0], next(tokens), old))
+    return changes, token

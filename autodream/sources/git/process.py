@@ -3,54 +3,93 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, TypeVar
 
 from autodream.errors import AutodreamError
 
 # A hook's own variables would point git at another repository than the one named.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-_VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "", "GIT_FLUSH": "0", "LC_ALL": "C"}
+_VARIABLES = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_FLUSH": "0",
+    "LC_ALL": "C",
+}
 _SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "color.ui=never", "log.showSignature=false")
+_MAX_RESTARTS = 40
+
+T = TypeVar("T")
+Reader = Callable[[Sequence[str]], Iterator[T]]
 
 
 class GitError(AutodreamError):
     """Git ended with an error."""
 
 
-def stream(
-    root: Path, arguments: Sequence[str], stdin: bytes = b"", ok: Sequence[int] = (0,)
-) -> Iterator[bytes]:
-    """Git's output in chunks, so that a long history is never held whole."""
+@contextmanager
+def output(
+    root: Path, arguments: Sequence[str], stdin: str = "", ok: Sequence[int] = (0,)
+) -> Iterator[IO[bytes]]:
+    """Git's output as a pipe, so that a long history is never held whole."""
     command = ["git", "-C", str(root), *(part for setting in _SETTINGS for part in ("-c", setting))]
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTS} | _VARIABLES
     with tempfile.TemporaryFile() as feed, tempfile.TemporaryFile() as errors:
-        feed.write(stdin)
+        feed.write(stdin.encode(errors="replace"))
         feed.seek(0)
         with subprocess.Popen(
             [*command, *arguments], stdin=feed, stdout=subprocess.PIPE, stderr=errors, env=environment
         ) as process:
             assert process.stdout
-            while chunk := process.stdout.read(1 << 18):
-                yield chunk
+            yield process.stdout
         if process.returncode not in ok:
             errors.seek(0)
-            raise GitError(f"git {arguments[0]} failed in {root}: {as_text(errors.read()).strip()}")
+            raise GitError(f"git failed in {root}: {as_text(errors.read()).strip()}")
 
 
-def split(chunks: Iterator[bytes], separator: bytes) -> Iterator[bytes]:
-    """The pieces between separators of one byte."""
-    pending: list[bytes] = []
-    for chunk in chunks:
-        *whole, rest = chunk.split(separator)
-        if whole:
-            whole[0] = b"".join([*pending, whole[0]])
-            pending = []
-            yield from whole
-        pending.append(rest)
-    if last := b"".join(pending):
-        yield last
+def records(root: Path, arguments: Sequence[str], stdin: str = "", ok: Sequence[int] = (0,)) -> Iterator[str]:
+    """The output of a command that ends its records with NUL."""
+    rest = b""
+    with output(root, arguments, stdin, ok) as pipe:
+        while chunk := pipe.read(1 << 18):
+            whole, end, rest = (rest + chunk).rpartition(b"\0")
+            if end:
+                yield from as_text(whole).split("\0")
+    if rest:
+        yield as_text(rest)
+
+
+def for_commits(shas: Sequence[str], read: Reader[T], fallback: Reader[T]) -> Iterator[T]:
+    """One value for each commit, in order. Git stops at a file that the clone lacks: `fallback` takes that commit."""
+    done = 0
+    for _ in range(_MAX_RESTARTS):
+        try:
+            for value in read(shas[done:]) if done < len(shas) else ():
+                done += 1
+                yield value
+            return
+        except GitError:
+            suspect = shas[done : done + 1]
+        try:
+            yield from list(read(suspect))
+        except GitError:
+            yield from fallback(suspect)
+        done += 1
+    yield from fallback(shas[done:])
+
+
+def lines(root: Path, arguments: Sequence[str], stdin: str = "") -> Iterator[bytes]:
+    """The output by line. It fails before it ends, so that no reader takes a torn output for a whole one."""
+    with output(root, arguments, stdin) as pipe:
+        yield from pipe
 
 
 def as_text(data: bytes) -> str:
     return data.decode("utf-8", "replace")
+
+
+def as_lines(values: Sequence[str]) -> str:
+    return "".join(value.replace("\n", " ") + "\n" for value in values)

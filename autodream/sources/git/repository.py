@@ -2,15 +2,15 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from autodream.errors import AutodreamError
-from autodream.sources.git.history import Commit, read_rows
+from autodream.sources.git.history import Commit, read_changes, read_rows
 from autodream.sources.git.memo import remembered
-from autodream.sources.git.process import GitError, as_text, split, stream
+from autodream.sources.git.process import GitError, as_lines, as_text, output, records
 
 MAX_FILE_BYTES = 2_000_000
 _SUBMODULE = "160000"
@@ -27,6 +27,10 @@ class Entry(NamedTuple):
     blob: str
     size: int
 
+    @property
+    def is_link(self) -> bool:
+        return self.mode == "120000"
+
 
 @dataclass
 class Repository:
@@ -36,6 +40,7 @@ class Repository:
     head: str | None  # None before the first commit
     pinned: bool = False  # sees only the tree and the ancestors of `head`, never the working tree
     cache: Path | None = None
+    unreadable: set[str] = field(default_factory=set)  # commits found to need a file that this clone lacks
 
     @classmethod
     def open(cls, path: Path, cache: Path | None = None, revision: str | None = None) -> "Repository | None":
@@ -60,11 +65,12 @@ class Repository:
 
     def git(self, *arguments: str, stdin: str = "", ok: Sequence[int] = (0,)) -> str:
         """The output of any git command. Name `head`, never HEAD, so that a pinned view stays blind."""
-        return as_text(b"".join(stream(self.root, arguments, stdin.encode(), ok)))
+        with output(self.root, arguments, stdin, ok) as pipe:
+            return as_text(pipe.read())
 
     def records(self, *arguments: str, stdin: str = "", ok: Sequence[int] = (0,)) -> Iterator[str]:
         """The same, streamed, for a command that ends its records with NUL."""
-        return map(as_text, split(stream(self.root, arguments, stdin.encode(), ok), b"\0"))
+        return records(self.root, arguments, stdin, ok)
 
     @cached_property
     def tree(self) -> dict[str, Entry]:
@@ -82,7 +88,7 @@ class Repository:
 
     @cached_property
     def files(self) -> list[str]:
-        """Sorted paths from the root. In a working tree, new files count and deleted or ignored ones do not."""
+        """Sorted paths. In a working tree, new files count and deleted or ignored ones do not."""
         if self.pinned:
             paths = set(self.tree)
         else:
@@ -113,6 +119,15 @@ class Repository:
             found |= {sha: Commit.from_row(sha, [*row[:-1], []]) for sha, row in read_rows(self.root, cut)}
         return [found[sha] for sha in shas]
 
+    @cached_property
+    def uncommitted(self) -> Commit:
+        """How the working tree differs from `head`, as a commit with no id."""
+        changes, parents = [], (self.head,) if self.head else ()
+        if self.head and not self.pinned:
+            options = ("--name-status", "-z", "-M", "--ignore-submodules")
+            changes = read_changes(self.records("diff", *options, self.head, "--"))[0]
+        return Commit("", parents, 0, "", "", "", tuple(changes))
+
     def read(self, path: str, revision: str | None = None) -> str | None:
         """A file's text. None if it is missing, binary, over the limit or a link out of the repository."""
         if revision or self.pinned:
@@ -127,49 +142,35 @@ class Repository:
 
     def read_objects(self, names: Sequence[str]) -> Iterator[str | None]:
         """`read` for many blobs in one process, each named by its id or as `REVISION:PATH`."""
-        request = "".join(name.replace("\n", " ") + "\n" for name in names).encode()
-        lines = split(stream(self.root, ["cat-file", "--batch", "--follow-symlinks"], request), b"\n")
-        for header in lines:
-            *kind, size = header.split(b" ")
-            left, parts = int(size) + 1 if size.isdigit() else 0, []
-            wanted = kind[-1:] == [b"blob"] and 0 < left <= MAX_FILE_BYTES + 1
-            while left > 0:
-                line = next(lines)
-                left -= len(line) + 1
-                if wanted:
-                    parts.append(line)
-            yield _file_text(b"\n".join(parts)) if wanted else None
+        with output(self.root, ["cat-file", "--batch", "--follow-symlinks"], as_lines(names)) as pipe:
+            for header in pipe:
+                *kind, last = header.split()
+                size = int(last) + 1 if last.isdigit() else 0  # with the newline that follows
+                if kind[-1:] == [b"blob"] and 0 < size <= MAX_FILE_BYTES + 1:
+                    yield _file_text(pipe.read(size)[:-1])
+                    continue
+                for left in range(size, 0, -MAX_FILE_BYTES):
+                    pipe.read(min(left, MAX_FILE_BYTES))
+                yield None
 
     def grep(
         self, *texts: str, paths: Sequence[str] = (), words: bool = False, revision: str | None = None
     ) -> Iterator[Match]:
-        """The lines of text files that hold any of these one-line strings, with `words` only as whole words."""
+        """The lines of text files that hold any of these one-line strings; with `words`, as whole words."""
         texts = tuple(text for text in texts if text.strip() and not {"\n", "\0"} & set(text))
         revision = revision or (self.head if self.pinned else None)
         if not texts or (self.pinned and not revision):
             return
-        arguments = [
-            "--literal-pathspecs",
-            "grep",
-            "-FInz",
-            "--no-color",
-            "--no-column",
-            "--no-recurse-submodules",
-            "-f",
-            "-",
-        ]
-        arguments += [*(["-w"] if words else []), revision or "--untracked", "--", *paths]
-        record = b""
-        for line in split(stream(self.root, arguments, "\n".join(texts).encode(), (0, 1)), b"\n"):
-            record += line
-            if b"\0" not in record:  # a file name with a line break
-                record += b"\n"
-                continue
-            path, number, text = as_text(record).split("\0", 2)
-            record = b""
-            yield Match(
-                path.removeprefix(f"{revision}:") if revision else path, int(number), text.rstrip("\r")
-            )
+        arguments = ["--literal-pathspecs", "grep", "-FInz", "--no-color", "--no-column", "-f", "-"]
+        arguments += ["--no-recurse-submodules", *(["-w"] if words else []), revision or "--untracked"]
+        record = ""
+        with output(self.root, [*arguments, "--", *paths], as_lines(texts), (0, 1)) as pipe:
+            for line in pipe:
+                record += as_text(line)
+                if "\0" in record:  # else a file name holds a line break
+                    path, number, text = record.removeprefix(f"{revision}:").split("\0", 2)
+                    record = ""
+                    yield Match(path, int(number), text.rstrip("\r\n"))
 
 
 def _file_text(data: bytes) -> str | None:

@@ -1,0 +1,87 @@
+"""What became of each path that the repository once had."""
+
+from collections import Counter, defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from autodream.detectors.anchors.paths import PathIndex, folders_of
+from autodream.sources.git import Change, Commit, Repository
+
+
+class Event(NamedTuple):
+    age: int  # 0 for the working tree, 1 for the newest commit
+    commit: Commit
+    change: Change
+
+
+class Fate(NamedTuple):
+    commit: Commit  # the one that took the path away
+    now: str  # where it lies today, or nothing
+
+
+class Moves:
+    def __init__(self, repo: Repository, present: PathIndex) -> None:
+        self.present = present
+        self.commits = [repo.uncommitted, *repo.commits]
+        self.age = {commit.sha: age for age, commit in enumerate(self.commits)}
+        self.changes: defaultdict[str, list[Event]] = defaultdict(list)  # newest first, like the next
+        self._departures: defaultdict[str, list[Event]] = defaultdict(list)
+        for age, commit in enumerate(self.commits):
+            for change in commit.changes:
+                self.changes[change.path].append(event := Event(age, commit, change))
+                if change.status in "DR":
+                    self._departures[change.old_path or change.path].append(event)
+
+    @cached_property
+    def departed(self) -> PathIndex:
+        return PathIndex(self._departures)
+
+    def fate(self, path: str) -> Fate:
+        """Of a file or folder in `departed` that is not present."""
+        if path in self.departed.files:
+            last = self._departures[path][0]
+            return Fate(last.commit, self._follow(last))
+        events = {file: self._departures[file][0] for file in self._files_below[path]}
+        last = min(events.values(), key=lambda event: event.age)
+        leavers = {file.removeprefix(path): event for file, event in events.items() if event.age == last.age}
+        homes = Counter(
+            now.removesuffix(tail)
+            for tail, event in leavers.items()
+            if (now := self._follow(event)).endswith(tail)
+        )
+        home, count = homes.most_common(1)[0] if homes else ("", 0)
+        # The folder moved only if most of it went to one place, which it then made up.
+        moved = count * 2 > len(leavers) and count * 4 >= self._sizes[home] and len(homes) == 1
+        return Fate(last.commit, home if moved else "")
+
+    def path_before(self, path: str, commit: Commit) -> str:
+        """The name that a present file had just before a commit."""
+        age = -1
+        while rename := next(
+            (e for e in self.changes.get(path, ()) if e.age > age and e.change.old_path), None
+        ):
+            if rename.age > self.age[commit.sha]:
+                break
+            path, age = rename.change.old_path, rename.age
+        return path
+
+    def _follow(self, event: Event) -> str:
+        while event.change.status == "R":
+            path = event.change.path
+            later = [other for other in self._departures.get(path, ()) if other.age < event.age]
+            if not later:
+                return path if path in self.present else ""
+            event = later[-1]
+        return ""
+
+    @cached_property
+    def _files_below(self) -> dict[str, list[str]]:
+        below = defaultdict(list)
+        for file in self._departures:
+            for folder in folders_of(file):
+                below[folder].append(file)
+        return below
+
+    @cached_property
+    def _sizes(self) -> Counter[str]:
+        return Counter(folder for file in self.present.files for folder in folders_of(file))

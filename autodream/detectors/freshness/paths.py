@@ -1,0 +1,206 @@
+"""Paths that are gone or have moved."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from autodream.detectors.anchors.anchor import Anchor
+from autodream.detectors.anchors.paths import folders_of, readings
+from autodream.detectors.freshness.moves import Fate
+from autodream.detectors.freshness.notes import Notes
+from autodream.detectors.freshness.report import Drift
+from autodream.sources.file_kinds import extension, is_document, is_foreign, is_source, is_test
+from autodream.sources.git.rules import ignored
+
+_SHELVED = re.compile(
+    r"(?:^|/)[._]?(?:archived?|attic|deprecated|obsolete|trash|old)/|\.(?:bak|old|orig|disabled)/$",
+    re.IGNORECASE,
+)
+_SPECIMEN = re.compile(r"(?:^|/)_*(?:fixtures?|testdata|examples?|samples?)_*/")
+
+
+class Lost(NamedTuple):
+    anchor: Anchor
+    path: str  # the one that it meant
+    fate: Fate | None  # None if there never was such a path
+    base: str  # the folder that the text is relative to
+    sure: bool  # the text spells the path out, or the note named it while it existed
+
+
+def lost_paths(notes: Notes, anchors: list[Anchor]) -> Iterator[Drift]:
+    lost = [found for anchor in anchors if (found := _look_up(notes, anchor))]
+    # Many projects have a DESIGN.md or a config.json, so that the name alone says little.
+    lost = [
+        found
+        for found in lost
+        if found.sure or not found.fate or is_source(found.path) or not notes.is_tracked(found.anchor)
+    ]
+    # A rule for a folder matches only with the slash.
+    skipped = ignored(notes.repo, {found.path + end for found in lost for end in ("", "/")})
+    lost = [
+        found for found in lost if not ({found.path, found.path + "/"} & skipped or is_foreign(found.path))
+    ]
+    made = _named_by_code(notes, {posixpath.basename(found.path) for found in lost if _may_be_made(found)})
+    for found in lost:
+        if not (_may_be_made(found) and posixpath.basename(found.path) in made):
+            yield _drift(found)
+
+
+def _look_up(notes: Notes, anchor: Anchor) -> Lost | None:
+    outright = readings(anchor, notes.place(anchor))
+    if anchor.scope.startswith(("~", "/", "$")) or any(_may_exist(notes, path) for path in outright):
+        return None
+    in_package = notes.present.ending_in(anchor.name)
+    spelled_out = "/" in anchor.name or anchor.form in ("link", "run")
+    if anchor.form == "module" and notes.present.ending_in(anchor.name.removesuffix(".py")):
+        return None
+    if anchor.form == "sample" and not spelled_out:
+        return None
+    for path, base in outright.items():
+        if path in notes.moves.departed:
+            fate = notes.moves.fate(path)
+            if in_package and anchor.form != "link":
+                # Written after the move, it is relative to the package that now holds it.
+                stale = spelled_out and fate.now in in_package and notes.named_before(anchor, fate.commit)
+                return Lost(anchor, path, fate, base, True) if stale else None
+            return Lost(anchor, path, fate, base, spelled_out or notes.named_before(anchor, fate.commit))
+    if in_package or anchor.form == "sample":
+        return None
+    return _in_lost_package(notes, anchor) or _never_there(notes, anchor, outright)
+
+
+def _may_exist(notes: Notes, path: str) -> bool:
+    """Also true of what git cannot speak for: outside the repository, in a submodule, behind a link."""
+    repo = notes.repo
+    if path in notes.present or path == "." or f"{path}/".startswith(("../", ".git/")):
+        return True
+    if any(folder in notes.present.files for folder in folders_of(path)):
+        return True
+    # An import leaves the extension out. In a sparse checkout, tracked files are listed all the same.
+    if any(path + ending in notes.present for ending in (".py", ".ts", ".tsx", ".js", ".rs")):
+        return True
+    return not repo.pinned and os.path.isfile(repo.root / path)
+
+
+def _in_lost_package(notes: Notes, anchor: Anchor) -> Lost | None:
+    candidates = notes.moves.departed.ending_in(anchor.name)
+    fates = {
+        path: notes.moves.fate(path)
+        for path in candidates
+        if not _SPECIMEN.search(path.removesuffix(anchor.name))
+    }
+    if not fates:
+        return None
+    home = posixpath.dirname(notes.place(anchor))
+    path = min(fates, key=lambda path: (not path.startswith(home), notes.moves.age[fates[path].commit.sha]))
+    fate = fates[path]
+    if len({other.now for other in fates.values() if other.commit is fate.commit}) > 1:
+        fate = fate._replace(now="")
+    sure = ("/" in anchor.name and is_source(path)) or notes.named_before(anchor, fate.commit)
+    return Lost(anchor, path, fate, path.removesuffix(anchor.name), sure)
+
+
+def _never_there(notes: Notes, anchor: Anchor, outright: dict[str, str]) -> Lost | None:
+    """With no history, only a link or a script to run is firm enough. A test to run is often made up."""
+    if (
+        anchor.form not in ("link", "run")
+        or not notes.place(anchor)
+        or is_test(anchor.name)
+        or _is_data(anchor.name)
+    ):
+        return None
+    for path, base in outright.items():
+        if "/" in anchor.name and posixpath.dirname(path) in notes.present.folders:
+            return Lost(anchor, path, None, base, False)
+    return None
+
+
+def _is_data(path: str) -> bool:
+    return not (is_source(path) or is_document(path))
+
+
+def _may_be_made(lost: Lost) -> bool:
+    """Whether it could be a file that the program writes or looks for, wherever it runs."""
+    moved = lost.fate and lost.fate.now and "/" in lost.anchor.name
+    return not lost.sure or (_is_data(lost.path) and bool(extension(lost.path)) and not moved)
+
+
+def _named_by_code(notes: Notes, names: set[str]) -> set[str]:
+    lines = "\n".join(match.text for match in notes.repo.grep(*names, words=True) if is_source(match.path))
+    return {name for name in names if name in lines}
+
+
+def _drift(lost: Lost) -> Drift:
+    anchor, path, fate, _, sure = lost
+    name = anchor.name
+    if fate is None:
+        what = "does not exist, and no commit ever had it"
+        return Drift(
+            "stale_reference",
+            anchor,
+            name,
+            what,
+            None,
+            f"{path}: no such file",
+            0.45,
+            "never existed",
+            (path,),
+        )
+    confidence = 0.95 if sure else 0.7
+    if not fate.now:
+        return Drift(
+            "stale_reference",
+            anchor,
+            name,
+            "was removed",
+            fate.commit,
+            f"deleted {path}",
+            confidence,
+            "removed",
+            (path,),
+        )
+    change = f"renamed {path} => {fate.now}"
+    if _SHELVED.search(fate.now + "/") and not _SHELVED.search(path):
+        what = f"was put away as `{fate.now}`"
+        return Drift(
+            "stale_reference", anchor, name, what, fate.commit, change, confidence, "archived", (path,)
+        )
+    replacement = _replacement(lost, fate.now) if sure else ""
+    if replacement and replacement not in change:
+        change += f" ({replacement})"
+    what = f"is now `{fate.now}`, after a move"
+    return Drift(
+        "relocated_reference",
+        anchor,
+        name,
+        what,
+        fate.commit,
+        change,
+        confidence,
+        "renamed",
+        (fate.now,),
+        replacement,
+        fate.now,
+    )
+
+
+def _replacement(lost: Lost, now: str) -> str:
+    """The new path, written the way the old one was. Nothing if no edit in place would be right."""
+    anchor, base = lost.anchor, lost.base.rstrip("/")
+    if anchor.form == "tree":
+        parent = lost.path.removesuffix(anchor.written)
+        return now.removeprefix(parent) if posixpath.dirname(now) == posixpath.dirname(lost.path) else ""
+    if not re.fullmatch(r"[\w./@+-]+", now) or "%" in anchor.written:
+        return ""
+    inside = (
+        now.startswith(f"{base}/") or anchor.form == "link" or anchor.scope or anchor.name.startswith("..")
+    )
+    text = posixpath.relpath(f"/{now}", f"/{base}") if inside else now
+    if anchor.form == "module":
+        module = text.removesuffix(".py").replace("/", ".")
+        return module if module.partition(".")[0] == anchor.name.partition("/")[0] else ""
+    if anchor.written.startswith(("./", ".\\")) and not text.startswith(".."):
+        text = f"./{text}"
+    return text.replace("/", "\\") if "\\" in anchor.written else text

@@ -1,0 +1,100 @@
+"""From what became of an anchor to a finding."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from autodream.credentials import mask
+from autodream.detectors.anchors.anchor import Anchor
+from autodream.detectors.anchors.cues import is_excused
+from autodream.detectors.freshness.notes import Notes
+from autodream.findings.finding import Evidence, Finding, Kind, Question
+from autodream.memory.words import shorten
+from autodream.sources.git import Commit
+
+MAX_CHANGE_CHARS = 1_500
+
+
+@dataclass(frozen=True)
+class Drift:
+    kind: Kind
+    anchor: Anchor
+    name: str  # as the claim calls it
+    what: str  # the rest of the claim
+    commit: Commit | None
+    change: str  # what git shows
+    confidence: float
+    signal: str
+    files: tuple[str, ...] = ()
+    replacement: str = ""  # for the anchor's text
+    state: str = ""  # makes it a new claim when it differs
+
+
+def findings_of(drifts: Iterable[Drift], notes: Notes) -> Iterator[Finding]:
+    """One finding for a name in a block, but one for each place that has an exact fix."""
+    seen: Counter[tuple[str, str, str]] = Counter()
+    for drift in _joined(drift for drift in drifts if not is_excused(drift.anchor)):
+        seen[key := (drift.kind, drift.anchor.statement.block, drift.name)] += 1
+        if seen[key] == 1 or drift.replacement:
+            yield _finding(drift, seen[key], notes)
+
+
+def _joined(drifts: Iterable[Drift]) -> list[Drift]:
+    """A link that shows its own path is one place, not two."""
+    joined: list[Drift] = []
+    for drift in sorted(
+        drifts, key=lambda d: (d.anchor.statement.block, d.anchor.statement.start, d.anchor.start)
+    ):
+        if joined and drift.replacement and (last := joined[-1]).replacement:
+            gap = drift.anchor.statement.text[last.anchor.end : drift.anchor.start]
+            if last.anchor.statement is drift.anchor.statement and gap.lstrip("/`") in ("](", "](./"):
+                joined[-1] = replace(
+                    last,
+                    anchor=replace(last.anchor, end=drift.anchor.end),
+                    replacement=last.replacement + gap + drift.replacement,
+                )
+                continue
+        joined.append(drift)
+    return joined
+
+
+def _finding(drift: Drift, nth: int, notes: Notes) -> Finding:
+    statement = drift.anchor.statement
+    block = notes.blocks[statement.block]
+    line = statement.line + statement.text.count("\n", 0, drift.anchor.start)
+    said, change = mask(statement.text.strip()), mask(drift.change)[:MAX_CHANGE_CHARS]
+    source, cause, story = "working tree", "", change
+    if drift.commit and drift.commit.sha:
+        source = f"commit {drift.commit.sha}"
+        cause = f" in {drift.commit.sha[:8]} ({shorten(drift.commit.subject, 80)})"
+        story = f"{drift.commit.subject}\n{change}"
+    elif drift.commit:
+        cause = " in the working tree"
+    claim = mask(f"`{drift.name}` {drift.what}{cause}.")
+    draft = _draft(drift, block.text, claim, change) if drift.replacement else None
+    return Finding(
+        kind=drift.kind,
+        subject=mask(f"{block.id}: {drift.name}" + (f" ({nth})" if nth > 1 else "")),
+        claim=claim,
+        gist=f"{drift.name} {drift.state}",
+        confidence=drift.confidence,
+        impact=(0.3 if drift.kind == "changed_anchor" else 0.6) + 0.2 * block.always_loaded,
+        evidence=(Evidence(f"{block.id}:{line}", said), Evidence(source, change)),
+        signals=(drift.signal,),
+        block=block.id,
+        line=line,
+        files=drift.files,
+        draft=draft,
+        proven=draft is not None,
+        question=Question("still_holds", {"statement": said, "change": story}),
+    )
+
+
+def _draft(drift: Drift, text: str, reason: str, quote: str) -> dict[str, Any]:
+    anchor = drift.anchor
+    draft: dict[str, Any] = {"action": "update", "block": anchor.statement.block, "old": anchor.written}
+    draft |= {"new": drift.replacement, "reason": reason, "evidence": [quote]}
+    if text.count(anchor.written) > 1:
+        draft["occurrence"] = text.count(anchor.written, 0, anchor.statement.start + anchor.end)
+    return draft

@@ -1,0 +1,27 @@
+"""What the detectors that read git's history do when there is none, or only a part."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from autodream.detectors.context import Incomplete, Scan
+from autodream.sources.git import GitError, Repository
+
+
+@contextmanager
+def whole_history(scan: Scan) -> Iterator[Repository]:
+    """Refuses at once with no history. A shallow clone is worked on, and then reported."""
+    repo = scan.repo
+    if repo is None:
+        raise Incomplete("There is no git repository here, or git is not installed. Name one with --repo.")
+    if repo.head is None:
+        raise Incomplete(f"{repo.root} has no commits yet. Commit, then run this again.")
+    try:
+        yield repo
+    except GitError as error:
+        raise Incomplete(f"{error}\nIf this is a partial clone, clone it again without --filter.") from None
+    if repo.unreadable:
+        scan.warn(f"Skipped {len(repo.unreadable):,} commit(s) that need a file which this clone lacks.")
+    if repo.shallow:
+        raise Incomplete(
+            f"{repo.root} is a shallow clone, so older commits were not read. Run `git fetch --unshallow`."
+        )

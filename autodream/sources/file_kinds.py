@@ -1,0 +1,77 @@
+"""What kind of file a path names."""
+
+import re
+
+# Extension: the grammar that finds its definitions.
+LANGUAGES = {
+    extension: language
+    for language, extensions in {
+        "python": "py pyi",
+        "javascript": "js jsx mjs cjs",
+        "typescript": "ts mts cts",
+        "tsx": "tsx",
+        "go": "go",
+        "rust": "rs",
+        "java": "java",
+        "kotlin": "kt kts",
+        "swift": "swift",
+        "c": "c",
+        "cpp": "h cc cpp cxx hh hpp",
+        "csharp": "cs",
+        "ruby": "rb",
+        "php": "php",
+        "scala": "scala",
+        "lua": "lua",
+        "bash": "sh bash",
+    }.items()
+    for extension in extensions.split()
+}
+_SOURCES = {*LANGUAGES, *re.split(" ", "vue svelte ex exs erl hs ml clj dart zig m mm pl r jl sql proto ps1")}
+SOURCE_GLOBS = sorted(f"*.{extension}" for extension in _SOURCES)
+
+_DOCUMENT = re.compile(
+    r"\.(?:mdx?|mdc|markdown|rst|adoc)$|(?:^|/)(?:CHANGE(?:LOG|S)|NEWS|HISTORY|README|LICEN[CS]E)(?:\.txt)?$",
+    re.IGNORECASE,
+)
+_FOREIGN = re.compile(
+    r"""(?:^|/)(?:vendor(?:ed)?|_vendor|node_modules|third[_-]?party|Pods|dist|\.yarn|\.?venv
+                 |_*generated_*|(?:__)?snapshots(?:__)?)/
+    | (?:[.-]lock(?:\.json|\.ya?ml|b|file)?|(?:^|/)go\.sum|shrinkwrap\.json|Package\.resolved
+        |\.min\.(?:js|css)|\.map|\.snap|\.pb\.\w+|_pb2\w*\.pyi?|[._](?:generated|gen)\.\w+)$""",
+    re.VERBOSE,
+)
+_GENERATED = re.compile(
+    r"^\W*(?:@generated|(?:this )?(?:file|code)? ?(?:is |was |has been )?(?:auto-?|automatically )generated"
+    r"|(?:this )?(?:file|code) (?:is |was )?generated|generated (?:by|from|with|code|file))"
+    r"|(?-i:DO NOT EDIT)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|spec|testdata|fixtures|e2e)/|(?:^|/)test_|[._-](?:tests?|spec)\.\w+$"
+)
+
+
+def extension(path: str) -> str:
+    _, dot, ending = path.rpartition("/")[2].rpartition(".")
+    return ending.lower() if dot else ""
+
+
+def is_source(path: str) -> bool:
+    return extension(path) in _SOURCES
+
+
+def is_document(path: str) -> bool:
+    return bool(_DOCUMENT.search(path))
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
+
+
+def is_foreign(path: str) -> bool:
+    """Whether its name marks it as vendored, generated or a lock file."""
+    return bool(_FOREIGN.search(path))
+
+
+def says_generated(text: str) -> bool:
+    return bool(_GENERATED.search(text[:500]))
