@@ -46,7 +46,7 @@ def folders_of(path: str) -> Iterator[str]:
 def readings(anchor: Anchor, note: str) -> dict[str, str]:
     """The paths that an anchor in the file `note` names outright, each with the folder it is read from."""
     beside = posixpath.dirname(note)
-    bases = [beside, ""]
+    bases = [beside] if anchor.name.startswith("../") else [beside, ""]
     if anchor.scope:
         bases = [posixpath.join(base, anchor.scope) for base in bases] + bases
     names = [anchor.name]

@@ -5,10 +5,10 @@ from difflib import unified_diff
 
 from autodream.detectors.anchors.anchor import Anchor
 from autodream.detectors.anchors.extract import looks_like_code
+from autodream.detectors.anchors.homes import homes_of
 from autodream.detectors.freshness.moves import Event
 from autodream.detectors.freshness.notes import Notes
 from autodream.detectors.freshness.report import Drift
-from autodream.detectors.freshness.symbols import homes_of
 from autodream.sources.git import contents
 from autodream.sources.symbols import Definition, definitions
 

@@ -112,7 +112,7 @@ def _never_there(notes: Notes, anchor: Anchor, outright: dict[str, str]) -> Lost
     ):
         return None
     for path, base in outright.items():
-        if "/" in anchor.name and posixpath.dirname(path) in notes.present.folders:
+        if "/" in anchor.name and (anchor.form == "link" or posixpath.dirname(path) in notes.present):
             return Lost(anchor, path, None, base, False)
     return None
 

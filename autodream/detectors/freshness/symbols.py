@@ -2,26 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from autodream.credentials import mask
 from autodream.detectors.anchors.anchor import Anchor
 from autodream.detectors.anchors.extract import is_code_shaped, looks_like_code
+from autodream.detectors.anchors.homes import homes_of
 from autodream.detectors.freshness.notes import Notes
 from autodream.detectors.freshness.report import Drift
 from autodream.memory.statements import Statement
-from autodream.sources.file_kinds import LANGUAGES, extension, is_foreign, is_test
-from autodream.sources.git import Commit, Repository, contents
+from autodream.sources.file_kinds import is_test
+from autodream.sources.git import Commit, Repository
 from autodream.sources.git.memo import remembered
 from autodream.sources.git.words import Removal, removals
-from autodream.sources.symbols import Definition, definitions
+from autodream.sources.symbols import definitions
 
-MAX_HOLDERS = 20  # A name in more files than this is too common to tie to one definition.
 _MAX_LEADS = 4
 _PATH_THEN_SYMBOL = re.compile(r"::?|#|` ?\(`")
 _SYMBOL_THEN_PATH = re.compile(r"(?:\(\))?`(?: \w+)?(?: is| lives)?(?: defined)? (?:in |from |\()`")
-Homes = dict[str, dict[str, list[Definition]]]  # by name, then by path
 _COMMENT = re.compile(r"\s*(?:#|//|/?\*|--)")
 
 
@@ -89,10 +88,8 @@ def _was_ours(notes: Notes, anchor: Anchor, trace: Trace) -> bool:
     """A library's name stays true when this project stops using it, and a plain word may be only a word."""
     shaped, in_product = is_code_shaped(anchor.name), not is_test(trace.path)
     if trace.defined:
-        return (
-            (shaped and in_product)
-            or ((_is_subject(anchor) or looks_like_code(anchor))
-            and notes.named_before(anchor, trace.commit))
+        return (shaped and in_product) or (
+            (_is_subject(anchor) or looks_like_code(anchor)) and notes.named_before(anchor, trace.commit)
         )
     # A setting, a variable of the environment or a tool is defined by a string.
     setting = in_product and re.search(rf"[\"']{anchor.name}[\"']|\benv\.{anchor.name}\b", trace.line)
@@ -141,21 +138,6 @@ def _moved(name: str, path: Anchor, trace: Trace, now: str) -> Drift:
         now if alone else "",
         now,
     )
-
-
-def homes_of(repo: Repository, names: Iterable[str], held: dict[str, list[str]]) -> Homes:
-    """Where each name is defined today."""
-    candidates = {
-        name: [path for path in held[name] if extension(path) in LANGUAGES and not is_foreign(path)]
-        for name in names
-        if len(held[name]) <= MAX_HOLDERS
-    }
-    homes: Homes = {}
-    files = {path for paths in candidates.values() for path in paths}
-    for path, defined in contents.current(repo, "definitions", files, definitions):
-        for name in candidates.keys() & defined.keys():
-            homes.setdefault(name, {})[path] = [Definition(*row) for row in defined[name]]
-    return homes
 
 
 def _misplaced(

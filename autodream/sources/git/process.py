@@ -63,7 +63,7 @@ def records(root: Path, arguments: Sequence[str], stdin: str = "", ok: Sequence[
 
 
 def for_commits(shas: Sequence[str], read: Reader[T], fallback: Reader[T]) -> Iterator[T]:
-    """One value for each commit, in order. Git stops at a file that the clone lacks: `fallback` takes that commit."""
+    """A value for each commit, in order. Git stops at one that needs a missing file: `fallback` takes it."""
     done = 0
     for _ in range(_MAX_RESTARTS):
         try:

@@ -1,0 +1,1 @@
+"""The coverage map: where the code is risky and memory says little."""

@@ -1,0 +1,36 @@
+"""The top of the coverage map: risky files that no statement is about."""
+
+from collections.abc import Iterator
+
+from autodream.credentials import mask
+from autodream.detectors.context import Scan
+from autodream.detectors.coverage.ranking import coverage_map
+from autodream.detectors.history_needed import whole_history
+from autodream.findings.finding import Evidence, Finding
+
+TOP_ROWS = 10
+MIN_COMMITS = 3  # With fewer, a file tops the map only because the repository is new.
+
+
+def detect(scan: Scan) -> Iterator[Finding]:
+    with whole_history(scan) as repo:
+        found = coverage_map(repo, scan.blocks)
+        for row in found.files[:TOP_ROWS]:
+            if row.notes or row.commits < MIN_COMMITS:
+                continue
+            yield Finding(
+                kind="coverage_gap",
+                subject=mask(row.path),
+                claim=mask(
+                    f"Memory says nothing about `{row.path}`, which is among the riskiest files "
+                    f"(commits {row.commits}, fixes {row.fixes}, lines {row.lines}, authors {row.authors})."
+                ),
+                gist="uncovered",
+                confidence=0.5,
+                impact=row.risk,
+                evidence=tuple(
+                    Evidence(f"commit {commit.sha}", commit.subject) for commit in found.examples[row.path]
+                ),
+                signals=tuple(f"{name} {value:.2f}" for name, value in row.factors.items()),
+                files=(row.path,),
+            )
