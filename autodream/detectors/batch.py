@@ -1,5 +1,6 @@
 """One whole scan of a home: read the sources, run the detectors, then ask the model about the residue."""
 
+import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from autodream.detectors.context import Scan
+from autodream.detectors.fingerprint import fingerprint
 from autodream.detectors.runner import run_detectors
 from autodream.errors import AutodreamError
 from autodream.findings.store import FindingStore, StoredFinding
@@ -15,6 +17,7 @@ from autodream.hosts.home import Home
 from autodream.sources.git import Repository
 
 Say = Callable[[str], None]
+_LAST_SCAN = "last scan"
 
 
 @dataclass
@@ -90,10 +93,18 @@ class Batch:
         scan = Scan(
             store.now, home.settings, blocks, repo, github, cache, read_messages, self._warn, self.progress
         )
-        outcome = run_detectors(scan, store, disabled=self.disabled, unreadable=memory.unreadable)
-        for message in outcome.skipped:
+        inputs = fingerprint(scan, sorted(self.disabled), memory.unreadable)
+        last_inputs, warnings = json.loads(store.recall(_LAST_SCAN) or "[null, []]")
+        if inputs != last_inputs:
+            store.remember(_LAST_SCAN, "")  # An interrupted scan must not pass for the one before it.
+            earlier = len(self.report.warnings)
+            outcome = run_detectors(scan, store, disabled=self.disabled, unreadable=memory.unreadable)
+            warnings = self.report.warnings[earlier:] + outcome.skipped
+            self.report.errors += outcome.errors
+            if not outcome.errors:
+                store.remember(_LAST_SCAN, json.dumps([inputs, warnings]))
+        for message in warnings:
             self._warn(message)
-        self.report.errors += outcome.errors
 
     def _repository(self, cache: Path) -> Repository | None:
         if not self.home.repo.is_dir():

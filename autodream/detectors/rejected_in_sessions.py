@@ -23,7 +23,9 @@ _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 
 
 def _cue(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{pattern})(?!\w)".replace("'", "['’]?"), re.IGNORECASE)
+    # People type "dont", but "ID" is not "I'd".
+    loose = re.sub(r"n't|'", lambda match: "['’]" if match[0] == "'" else "n['’]?t", pattern)
+    return re.compile(rf"\b(?:{loose})(?!\w)", re.IGNORECASE)
 
 
 _PROPOSAL = _cue(
@@ -35,9 +37,11 @@ _OPENING_NO = _cue(
     r"^\W*(?:(?:hmm+|oh|ah|well|sorry|wait)\W+)?(?:no+|nope|nah|stop|absolutely not)(?=\s*[^\w\s]|$)"
 )
 _REFUSAL = _cue(
-    r"(?<!i )(?:don't|do not)(?! (?:forget|worry|mind|hesitate|know))|i don't want|never|let's not|rather not"
+    r"(?:^|(?<=[.,;:!-] )|(?:we|please|just|so|but) )(?:don't|do not|never)(?! (?:forget|worry|mind|know))"
+    r"|i don't want|let's not|rather not"
     r"|we (?:can't|cannot|won't|shouldn't|decided against|ruled)|(?:won't|doesn't|wouldn't) work"
-    r"|not an option|bad idea|instead|stick (?:with|to)|^no(?! (?:problem|worries|objections?|rush|need))"
+    r"|not an option|bad idea|instead|stick (?:with|to)"
+    r"|^no(?! (?:problem|worries|objections?|rush|need|s?he|they|it|that|i)\b)"
 )
 _NOT_FOR_GOOD = _cue(
     r"not (?:right )?(?:now|yet|today)|for now|later|tomorrow|next (?:week|sprint)|follow-up|hold off|yet"
@@ -56,7 +60,7 @@ _FAILURE = _cue(
 _BACKED_OUT = _cue(
     r"revert(?:ed|ing)|(?:i'll|let me|i will|to) (?:revert|undo|roll back|back (?:\w+ )?out)|undid|undoing"
     r"|(?:roll|back)(?:ed|ing) (?:\w+ ){0,3}(?:back|out)|abandon(?:ed|ing)|g(?:ave|iving) up on"
-    r"|(?:switch(?:ed|ing)?|go(?:ing)?|went|f[ae]ll(?:ing)?) back to"
+    r"|(?:switch(?:ed|ing)|going|went|i fell|(?:i'll|let me) (?:switch|go)) back to"
 )
 
 

@@ -21,7 +21,7 @@ _COLUMNS = """(
 _TABLES = {
     "dream_findings": _COLUMNS,
     "dream_questions": _COLUMNS,
-    "model_answers": "(key TEXT PRIMARY KEY, answer TEXT NOT NULL)",
+    "memo": "(key TEXT PRIMARY KEY, value TEXT NOT NULL)",  # model answers, exam scores, the last scan
     "disabled_kinds": "(kind TEXT PRIMARY KEY)",
 }
 

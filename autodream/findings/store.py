@@ -109,12 +109,12 @@ class FindingStore:
                     self._database.write(dataclasses.replace(stored, verdict=verdict))
 
     def recall(self, key: str) -> str | None:
-        """What a model answered before."""
-        rows = self._database.run("SELECT answer FROM model_answers WHERE key = ?", key)
+        """What was remembered under this key, such as a model's answer. It must hold no text of memory."""
+        rows = self._database.run("SELECT value FROM memo WHERE key = ?", key)
         return rows[0][0] if rows else None
 
-    def remember(self, key: str, answer: str) -> None:
-        self._database.run("REPLACE INTO model_answers VALUES (?, ?)", key, answer)
+    def remember(self, key: str, value: str) -> None:
+        self._database.run("REPLACE INTO memo VALUES (?, ?)", key, value)
 
     def scrub(self, replace: Callable[[str], str]) -> None:
         """Rewrite every stored text, and leave no trace of the old one in the file."""

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -92,11 +92,11 @@ def memory_files(folder: Path, globs: Sequence[str] = ()) -> list[MemoryFile]:
 
 def _candidates(top: Path, globs: Sequence[str]) -> list[str]:
     # Private notes are often ignored by git, so the top and what the settings name are read from disk.
-    names = {*(_git_files(top) or _walk(top, top)), *_top_files(top)}
+    names = {*(_git_files(top) or _walk(top, top, FOREIGN_FOLDERS)), *_top_files(top)}
     for glob in globs:
         first = posixpath.normpath(glob.replace("\\", "/")).split("/")[0]
         if first not in ("", ".", ".."):
-            names.update(_walk(top / first, top))
+            names.update(_walk(top / first, top, {"node_modules"}))
     wanted = (name for name in names if is_instruction_file(name) or matches(name, globs))
     # A name that is not UTF-8 could be neither stored nor typed.
     return [name for name in wanted if name.isprintable() and os.path.isfile(top / name)]
@@ -114,12 +114,12 @@ def _git_files(top: Path) -> list[str]:
     return []
 
 
-def _walk(start: Path, top: Path) -> Iterator[str]:
+def _walk(start: Path, top: Path, skipped: Container[str]) -> Iterator[str]:
     for folder, below, files in os.walk(start):
         below[:] = [
             name
             for name in below
-            if name not in FOREIGN_FOLDERS and not os.path.exists(os.path.join(folder, name, ".git"))
+            if name not in skipped and not os.path.exists(os.path.join(folder, name, ".git"))
         ]
         prefix = Path(folder).relative_to(top).as_posix()
         yield from (posixpath.normpath(f"{prefix}/{name}") for name in files)

@@ -8,8 +8,11 @@ from typing import NamedTuple
 
 INSTRUCTION_NAMES = frozenset({"agents.md", "agents.override.md", "claude.md", "claude.local.md"})
 TEXT_SUFFIXES = (".md", ".markdown", ".mdc", ".mdx", ".txt")
-# An instruction file below one of these belongs to somebody else's project.
-FOREIGN_FOLDERS = frozenset({".git", ".autodream", "node_modules", "site-packages", "third_party", "vendor"})
+# An instruction file below one of these is another project's, a test's input, or retired.
+FOREIGN_FOLDERS = frozenset(
+    {".git", ".autodream", "node_modules", "site-packages", "third_party", "vendor"}
+    | {"fixtures", "testdata", "archive", "archived"}
+)
 _CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]*`", re.DOTALL | re.MULTILINE)
 _IMPORT = re.compile(r"(?<![^\s(*\ufeff])@((?:\\ |[^\s)*])+)")
 

@@ -118,3 +118,9 @@ def test_accepting_prints_a_plan_that_names_the_finding(repo):
     plan = yaml.safe_load(autodream(repo.path, "findings", "accept", finding_id).stdout)
     assert plan == {"actions": [{**draft, "finding": finding_id}]}
     assert (repo.path / "AGENTS.md").read_text() == NOTES
+
+
+def test_an_uncommitted_change_to_the_code_is_seen_by_the_next_scan(repo):
+    autodream(repo.path, "scan")
+    repo.write({"scripts/release.sh": "make dist\n"})
+    assert "1 resolved" in autodream(repo.path, "scan").stdout

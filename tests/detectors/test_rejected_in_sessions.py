@@ -54,6 +54,8 @@ def test_a_refusal_need_not_say_no(reply):
         ("operator", "I don't know much about Redis sessions."),
         ("operator", "Why don't we already keep sessions in Redis?"),
         ("operator", "The printer upstairs doesn't work again."),
+        ("operator", "The sessions don't show up in the dashboard."),
+        ("operator", "No she means that Redis was already there."),
         ("person", REFUSAL[1]),
     ],
 )
