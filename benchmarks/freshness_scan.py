@@ -5,11 +5,15 @@ from pathlib import Path
 
 from autodream.detectors.context import Scan
 from autodream.detectors.freshness import detect
+from autodream.detectors.table import KINDS
 from autodream.findings.finding import Finding
 from autodream.hosts.markdown_files import find_memory
 from autodream.memory.block import Block
 from autodream.settings import Settings
 from autodream.sources.git import Repository
+
+_OTHERS = set(KINDS) - {"stale_reference", "relocated_reference", "changed_anchor"}
+FRESHNESS_ONLY = ("scan", "--json", "--disable", ",".join(sorted(_OTHERS)))
 
 
 def scan_at(root: Path, revision: str, cache: Path | None) -> Scan:

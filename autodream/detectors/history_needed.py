@@ -14,14 +14,20 @@ def whole_history(scan: Scan) -> Iterator[Repository]:
     if repo is None:
         raise Incomplete("There is no git repository here, or git is not installed. Name one with --repo.")
     if repo.head is None:
-        raise Incomplete(f"{repo.root} has no commits yet. Commit, then run this again.")
+        raise Incomplete(history_gap(repo))
     try:
         yield repo
     except GitError as error:
         raise Incomplete(f"{error}\nIf this is a partial clone, clone it again without --filter.") from None
     if repo.unreadable:
         scan.warn(f"Skipped {len(repo.unreadable):,} commit(s) that need a file which this clone lacks.")
+    if gap := history_gap(repo):
+        raise Incomplete(gap)
+
+
+def history_gap(repo: Repository) -> str:
+    if repo.head is None:
+        return f"{repo.root} has no commits yet. Commit, then run this again."
     if repo.shallow:
-        raise Incomplete(
-            f"{repo.root} is a shallow clone, so older commits were not read. Run `git fetch --unshallow`."
-        )
+        return f"{repo.root} is a shallow clone, so older commits were not read. Run `git fetch --unshallow`."
+    return ""

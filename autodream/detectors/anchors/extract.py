@@ -118,6 +118,9 @@ def _in_statement(statement: Statement, folder: str) -> Iterator[Anchor]:
     text = _ELSEWHERE.sub(_blank, statement.text)
     if statement.shape == "code":
         shell = statement.language.partition(" ")[0] in _SHELLS
+        shell = shell and not re.fullmatch(
+            r"[^#]*\w\.", text
+        )  # A sentence in a fence is a sample of writing.
         yield from _in_code(statement, text, (0, len(text)), "code" if shell else "sample", folder)
         return
     for span in _CODE_SPAN.finditer(text):

@@ -3,7 +3,7 @@
 import math
 import posixpath
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from autodream.detectors.coverage.activity import Activity, activity_of, touches
 from autodream.detectors.coverage.mentions import mentions
@@ -14,7 +14,7 @@ from autodream.sources.git import Commit, Repository, contents
 from autodream.sources.git.rules import marked_foreign
 
 WEIGHTS = {"churn": 0.35, "fixes": 0.35, "size": 0.15, "ownership": 0.05, "co_change": 0.10}
-LINES_PER_NOTE = 500  # At this density of notes, the gap is half the risk.
+LINES_PER_NOTE = 500  # A longer file needs more notes for the same density.
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Row:
     gap: float  # the risk that memory leaves uncovered, 0 to 1
     risk: float  # the weighted sum of the factors
     factors: dict[str, float]  # each 0 to 1, by the names in WEIGHTS
+    density: float  # of memory, 0 to 1
     notes: int  # statements about it
     commits: int
     fixes: int
@@ -36,7 +37,7 @@ class CoverageMap:
     files: list[Row]  # the widest gap first
     folders: list[Row]  # each stands for the files directly in it
     skipped: dict[str, int]  # why: how many files
-    examples: dict[str, list[Commit]] = field(default_factory=dict)  # a file's latest fixes, else commit
+    examples: dict[str, list[Commit]]  # a file's latest fixes, else commit
 
 
 def coverage_map(repo: Repository, blocks: list[Block]) -> CoverageMap:
@@ -100,7 +101,9 @@ def _ranked(
         factors = {name: round(measures[path][name] / tops[name], 3) for name in WEIGHTS}
         risk = sum(WEIGHTS[name] * factors[name] for name in WEIGHTS)
         notes = len(about.get(path, ()))
-        gap = risk / (1 + notes * LINES_PER_NOTE / max(lines[path], LINES_PER_NOTE) / 2)
+        spread = notes * min(1, LINES_PER_NOTE / max(lines[path], 1))
+        density = spread / (spread + 2)
+        gap = risk * (1 - density / 2)  # Notes at most halve it: a risky file stays risky.
         counts = (seen.commits, seen.fixes, lines[path], len(seen.authors), seen.partners)
-        rows.append(Row(path, round(gap, 4), round(risk, 4), factors, notes, *counts))
+        rows.append(Row(path, round(gap, 4), round(risk, 4), factors, round(density, 3), notes, *counts))
     return sorted(rows, key=lambda row: (-row.gap, row.path))

@@ -83,7 +83,9 @@ class Notes:
 
             # What a shallow clone blames changes once it is deepened.
             cache = None if self.repo.shallow else self.repo.cache
-            shas = dict(remembered(cache, "blame", [key := f"{head}:{place}"], compute))[key]
+            edits = [event.commit.sha for event in self.moves.changes.get(place, ())[:2]]
+            key = " ".join([place, self.repo.tree[place].blob, *edits])
+            shas = dict(remembered(cache, "blame", [key], compute))[key]
             self._blames[place] = dict(
                 zip((self.repo.read(place, head) or "").split("\n"), shas, strict=False)
             )

@@ -1,0 +1,85 @@
+"""`autodream coverage`."""
+
+from pathlib import Path
+
+import click
+
+from autodream.cli.options import home_option, json_option
+from autodream.cli.output import say, say_json, warn
+from autodream.detectors.coverage.ranking import CoverageMap, Row, coverage_map
+from autodream.detectors.history_needed import history_gap
+from autodream.errors import AutodreamError
+from autodream.hosts.home import Home, open_home
+from autodream.sources.git import Repository
+
+_COLUMNS = "{:>4} {:>4} {:>5}  {:>9} {:>9} {:>10} {:>8} {:>9}  {}"
+
+
+@click.command()
+@home_option
+@click.option(
+    "--repo",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The repository that memory speaks of. Default: the home.",
+)
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    default=15,
+    show_default=True,
+    metavar="N",
+    help="How many files, and how many folders.",
+)
+@json_option
+def coverage(folder: str | None, repo: Path | None, top: int, as_json: bool) -> None:
+    """Rank files and folders by high risk and few notes in memory.
+
+    \b
+    Example:
+      autodream coverage --top 30
+    """
+    found = _map_of(open_home(folder), repo)
+    if found.skipped:
+        warn("Skipped: " + ", ".join(f"{why} ({count:,})" for why, count in found.skipped.items()) + ".")
+    if as_json:
+        say_json({"files": found.files[:top], "folders": found.folders[:top], "skipped": found.skipped})
+    elif not found.files:
+        say("No file to rank: the history touches no source file that is still here.")
+    else:
+        _print("file", found.files[:top], len(found.files))
+        _print("folder", found.folders[:top], len(found.folders))
+        say("Scores run from 0 to 100. Each factor is followed by its count: commits, fixes, lines,")
+        say("authors, and files that change with it. The gap is the risk, lowered by the notes in memory.")
+
+
+def _map_of(home: Home, path: Path | None) -> CoverageMap:
+    home.prepare()
+    repo = Repository.open(path or home.repo, home.data / "cache")
+    if repo is None:
+        raise AutodreamError(f"Git finds no repository at {path or home.repo}. Name one with --repo.")
+    if gap := history_gap(repo):
+        warn(gap)
+    memory = home.host.read_memory()
+    for block_id, cause in memory.unreadable.items():
+        warn(f"Skipped {block_id}: {cause}")
+    return coverage_map(repo, list(memory.blocks.values()))
+
+
+def _print(title: str, rows: list[Row], total: int) -> None:
+    say(_COLUMNS.format("gap", "risk", "notes", "churn", "fixes", "size", "owners", "co-change", title))
+    for row in rows:
+        counts = (row.commits, row.fixes, row.lines, row.authors, row.partners)
+        factors = (
+            f"{score * 100:.0f} ({count})" for score, count in zip(row.factors.values(), counts, strict=True)
+        )
+        say(
+            _COLUMNS.format(
+                round(row.gap * 100),
+                round(row.risk * 100),
+                row.notes,
+                *factors,
+                row.path.replace("\n", "\\n"),
+            )
+        )
+    say(f"... and {total - len(rows):,} more (--top N)\n" if total > len(rows) else "")

@@ -1,0 +1,16 @@
+"""The cost of the freshness check, as the input grows tenfold.
+
+python benchmarks/freshness_speed.py
+"""
+
+import tempfile
+from pathlib import Path
+
+from freshness_scan import FRESHNESS_ONLY
+from synthetic_repo import build, report
+
+for scale in (1, 10):
+    with tempfile.TemporaryDirectory() as folder:
+        build(Path(folder), commits=1_000 * scale, files=500 * scale, statements=200 * scale)
+        print(f"{1_000 * scale:,} commits, {500 * scale:,} files, {200 * scale:,} statements")
+        report(Path(folder), *FRESHNESS_ONLY)
