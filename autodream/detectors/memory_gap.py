@@ -34,8 +34,8 @@ def detect(scan: Scan) -> Iterator[Finding]:
         cause = max(map(_explanation, accounts), key=lambda quote: quote.fit)
         if cause.fit >= _EXPLAINED and not known.says(cause.evidence.quote, source=issue.opening.url):
             yield _finding(issue, cause, fixes, len(links.repeats[issue.number]), code, scan)
-    if missing or (scan.repo and scan.repo.shallow) or not code:
-        raise Incomplete(missing)  # A fix that could not be seen resolves nothing.
+    if missing:
+        raise Incomplete(missing)
 
 
 @cache
@@ -60,24 +60,26 @@ def _finding(
         UNCHECKED: not code,
     }
     recurrences = min(2, reopenings + repeats)
+    # A wish that was granted is explained too, but seldom by a cause worth remembering.
+    is_fault = cues.FAULT.search(f"{issue.title.lower()} {prose_of(issue.opening).words[:300]}")
+    clarity = min(0.6, 0.15 * cause.fit) * (1 if is_fault else 0.5)
     evidence = Evidence(issue.opening.url, issue.title), cause.evidence
-    what, why = (
-        f'Issue #{issue.number}{where(files)}: "{one_line(issue.title)}"',
-        one_line(cause.evidence.quote),
-    )
+    what = f'Issue #{issue.number}{where(files)}: "{one_line(issue.title)}"'
+    why, link = one_line(cause.evidence.quote), f"Source: {issue.opening.url}"
+    note = f'{what} Cause: "{why}" {link}'
     said = dict.fromkeys(
         [issue.title, cause.evidence.quote, *(c.text for c in (issue.opening, *issue.conversation))]
     )
     return Finding(
         kind="memory_gap",
         subject=issue.subject,
-        claim=f'{what} Cause: "{shorten(why, 200)}"',
+        claim=f'{what} Cause: "{shorten(why, 200)}" {link}',
         gist="explained",  # A later comment may change the quote, and must not undo a dismissal.
-        confidence=round(min(0.6, 0.14 * cause.fit) + 0.12 * recurrences, 4),
+        confidence=round(clarity * (1 + recurrences / 4), 4),
         impact=(0.5 if files else 0.2) + 0.25 * recurrences,
         evidence=evidence,
         signals=tuple(name for name, holds in signals.items() if holds),
         files=files,
-        draft=surface(scan.blocks, files, f'{what} Cause: "{why}"', evidence, "So that it does not recur."),
+        draft=surface(scan.blocks, files, note, evidence, "So that it does not recur."),
         question=Question("explains_cause", {"issue": "\n\n".join(said)}),
     )

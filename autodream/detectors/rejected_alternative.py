@@ -22,22 +22,22 @@ def detect(scan: Scan) -> Iterator[Finding]:
     reverts = reverted_with_a_reason(Code(scan.repo, scan.now)) if scan.repo else ()
     for rejection in chain(reverts, declined_in_review(items, code), closed_with_a_reason(items, code)):
         proposal, reason = rejection.proposal, rejection.reason
-        if not known.says(f"{proposal.quote} {reason.quote}", source=proposal.source):
+        if not known.says(f"{proposal.quote} {reason.quote}", source=f"{proposal.source} {reason.source}"):
             yield _finding(rejection, scan)
-    # What was not read cannot be resolved. With no message, nothing is said.
-    if missing or not scan.github or not scan.repo or scan.repo.shallow:
-        raise Incomplete(missing)
+    if missing or (scan.repo and scan.repo.shallow):
+        raise Incomplete(missing)  # The detectors that need all history report a shallow clone.
 
 
 def _finding(rejection: Rejection, scan: Scan) -> Finding:
     evidence = rejection.proposal, rejection.reason
     proposal, reason = (one_line(each.quote) for each in evidence)
     what = rejection.what + where(rejection.files)
-    note = f'{what}: "{proposal}" Why: "{reason}"'
+    link = f"Source: {rejection.proposal.source}"
+    note = f'{what}: "{proposal}" Why: "{reason}" {link}'
     return Finding(
         kind="rejected_alternative",
         subject=rejection.subject,
-        claim=f'{what}: "{shorten(proposal, 140)}" Why: "{shorten(reason, 200)}"',
+        claim=f'{what}: "{shorten(proposal, 140)}" Why: "{shorten(reason, 200)}" {link}',
         gist="declined",  # A later comment may change the quotes, and must not undo a dismissal.
         confidence=round(rejection.confidence, 4),
         impact=rejection.impact,

@@ -13,15 +13,18 @@ from autodream.findings.finding import Evidence
 from autodream.memory.words import normalise
 from autodream.sources.github.records import Comment, Item
 
-_LAST_COMMENTS = 4
+_LAST_COMMENTS = 3
 _GRACE = timedelta(days=1)  # the reason may be written just after the close
 # The work was done elsewhere, or was dropped without a decision.
 _NO_DECISION = re.compile(
-    r"\b(?:super[sc]ed\w+|in favou?r of|replaced|obsolete\w*|subsumed|duplicate|dupe?|stale|inactiv\w+|abandon\w*"
+    r"\b(?:super[sc]ed\w+|in favou?r of|replaced|obsolete\w*|subsumed|duplicate|dupe?|stale"
+    r"|inactiv\w+|abandon\w*"
     r"|(?:merged|included|fixed|done|addressed|solved|resolved|implemented|landed|continued) (?:\w+ )?"
     r"(?:in|into|by|as|via|with)|cherry-?pick\w*|picked up|up for grabs|by (?:mistake|accident)|accidental\w*"
-    r"|wrong (?:repo\w*|branch)|rebase\w*|for now|no time)\b"
+    r"|wrong (?:repo\w*|branch)|rebase\w*|for now|no time"
+    r"|out of date|outdated|incomplete)\b"
 )
+_VERDICT = re.compile(r"\b(?:clos(?:e|ing)|nack|won't|reject\w*|declin\w+|decided)\b")
 
 
 def closed_with_a_reason(items: Sequence[Item], code: Code | None) -> Iterator[Rejection]:
@@ -35,6 +38,8 @@ def closed_with_a_reason(items: Sequence[Item], code: Code | None) -> Iterator[R
         last = [each for each in pull.conversation if each.written <= close.time + _GRACE][-_LAST_COMMENTS:]
         if not (reason := _reason(tuple(last))):
             continue
+        spoken = (prose_of(each).words for each in last if each.url == reason.evidence.source)
+        is_verdict = any(map(_VERDICT.search, spoken))
         yield Rejection(
             subject=pull.subject,
             what=f"Closed unmerged in #{pull.number}",
@@ -42,7 +47,7 @@ def closed_with_a_reason(items: Sequence[Item], code: Code | None) -> Iterator[R
             reason=reason.evidence,
             files=tuple(dict.fromkeys(thread.path for thread in pull.threads))[:MAX_FILES],
             # Most closes are no rejection, so even a good reason stays below the best threads.
-            confidence=min(0.45, 0.1 * reason.fit),
+            confidence=min(0.5, 0.05 * reason.fit + 0.2 * is_verdict),
             impact=0.6,
             signals=("closed unmerged", "the last comments object", *(() if code else (UNCHECKED,))),
             discussion=f"Author: {pull.title}\n\n{transcript(last, pull.opening.author)}",

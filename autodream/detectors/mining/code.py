@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 
+from autodream.credentials import mask
 from autodream.detectors.context import Scan
 from autodream.sources.git import Commit, Repository
 from autodream.sources.git.memo import remembered
@@ -12,7 +13,7 @@ from autodream.sources.github.records import Item
 
 _TELLING_CHARS = 8  # a shorter line, such as a closing bracket, stands in every file
 _MOST = 0.6
-_SAMPLED_LINES = 200
+_SAMPLED_FILES = _SAMPLED_LINES = 50
 _PULL_NUMBER = re.compile(r" \(#\d+\)$")
 
 
@@ -59,20 +60,26 @@ class Code:
             return [change.path for change in commit.changes]
 
         def compute(_: list[str]) -> Iterator[tuple[str, list[str]]]:
-            yield commit.sha, list(self.repo.records("diff-tree", "-r", "-z", "--name-only", *_step(commit)))
+            step = commit.parents[0], commit.sha
+            yield commit.sha, list(self.repo.records("diff-tree", "-r", "-z", "--name-only", *step))
 
         return list(dict(remembered(self.repo.cache, "merged-paths", [commit.sha], compute))[commit.sha])
 
-    def removed_by(self, commit: Commit) -> list[str]:
-        """Lines, squeezed, that a commit removed and that its files then held nowhere else."""
+    def has_regained(self, commit: Commit) -> bool:
+        """Whether most of the lines that a commit removed are back."""
+        paths = self.changed_by(commit)[:_SAMPLED_FILES]
 
         def compute(_: list[str]) -> Iterator[tuple[str, list[str]]]:
-            patch = self.repo.git("diff-tree", "-p", "-U100000", *_step(commit)).splitlines()
-            left = "\n".join(telling(line[1:] for line in patch if line[:1] in " +"))
-            lines = telling(line[1:] for line in patch if line[:1] == "-" and line[:4] != "--- ")
-            yield commit.sha, [line for line in lines[:_SAMPLED_LINES] if line not in left]
+            texts = self.repo.read_objects([f"{commit.sha}{up}:{path}" for path in paths for up in ("^", "")])
+            removed: list[str] = []
+            for before, after in zip(texts, texts, strict=True):
+                left = set(telling((after or "").splitlines()))
+                lines = (line for line in (before or "").splitlines() if squeezed(line) not in left)
+                removed += telling(mask("\n".join(lines)).splitlines())[:_SAMPLED_LINES]
+            yield commit.sha, removed
 
-        return list(dict(remembered(self.repo.cache, "removed-lines", [commit.sha], compute))[commit.sha])
+        removed = dict(remembered(self.repo.cache, "removed-lines", [commit.sha], compute))[commit.sha]
+        return mostly_in(removed, "\n".join(self.present_code(paths)))
 
 
 def code_behind(items: Sequence[Item], scan: Scan) -> Code | None:
@@ -81,11 +88,9 @@ def code_behind(items: Sequence[Item], scan: Scan) -> Code | None:
         return None
     if scan.repo:
         code = Code(scan.repo, scan.now)
-        paths = {thread.path for item in items for thread in item.threads}
-        merges = (merge.commit for item in items if (merge := item.merge))
-        if any(sha in code.commits for sha in merges) or 4 * sum(
-            bool(code.present_path(path)) for path in paths
-        ) >= len(paths):
+        paths = [code.present_path(path) for path in {t.path for item in items for t in item.threads}]
+        has_the_files = sum(map(bool, paths)) >= len(paths) / 4
+        if has_the_files or any(item.merge and item.merge.commit in code.commits for item in items):
             return code
     scan.warn(
         f"The code of {items[0].project} is not at hand, so its threads and issues were not checked against "
@@ -111,7 +116,3 @@ def telling(lines: Iterable[str]) -> list[str]:
 def mostly_in(pieces: Iterable[str], code: str) -> bool:
     found = [piece in code for piece in pieces]
     return bool(found) and sum(found) >= _MOST * len(found)
-
-
-def _step(commit: Commit) -> tuple[str, str]:
-    return commit.parents[0] if commit.parents else "--root", commit.sha

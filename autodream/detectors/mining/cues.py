@@ -29,7 +29,8 @@ CONSTRAINT = _phrases(
     r"|(?:only|still) (?:works|supports?|exists|available)"
 )
 COST = _phrases(
-    r"slow\w*|faster|br(?:eak|oke)\w*|confus\w+|overkill|worth|complex\w*|complicat\w+|unsafe|insecure|danger\w+"
+    r"slow\w*|faster|br(?:eak|oke)\w*|confus\w+|overkill|worth|complex\w*|complicat\w+|unsafe|insecure"
+    r"|danger\w+"
     r"|risk\w*|leak\w*|worse|expensive|overhead|cost\w*|error-prone|ugly|downside|drawback|trade-?off|hassle"
     r"|performance|(?:in)?efficien\w+|(?:in)?compatib\w+|speedup|race|deadlock\w*|portab\w+|at the expense"
     r"|crash\w*|corrupt\w*|regress\w+"
@@ -53,19 +54,29 @@ BECAUSE = _phrases(
 WOULD = _phrases(r"would|wouldn't|(?:we|it|you|that)'d|won't")
 NEGATION = _phrases(r"not|no|never|\w+n't")
 CONTRAST = _phrases(r"not|no|never|\w+n't|but|however|unlike|whereas|already|only")
-RESERVATION = _phrases(r"but|not|\w+n't|instead|comment|note|revert\w*|back")
+AGREEMENT = _phrases(
+    r"yes|yeah|yep|sure|agreed?|i agree|indeed|true|you(?:'re| are) right|(?:good|great) \w+"
+    r"|(?:that )?makes sense"
+)
+RESERVATION = _phrases(
+    r"but|however|though|unfortunately|instead|comment|note|revert\w*|back|can(?:no|')t"
+    r"|(?:not|haven't|hasn't) (?:be |been )?(?:done|\w+ed)"
+)
 CONCESSION = _phrases(
-    r"fair (?:enough|point)|makes? sense|i see|you(?:'re| are) right|never ?mind|i was wrong|i missed|good point"
+    r"fair (?:enough|point)|makes? sense|i see|you(?:'re| are) right|never ?mind|i was wrong|i missed"
+    r"|good point"
     r"|oh|ah|convinc\w+|sounds reasonable|i understand|indeed|wasn't aware|didn't (?:know|realize|consider)"
     r"|ok|okay|got it"
 )
 ADOPTION = _phrases(
-    r"done|fixed|added|addressed|updated|changed|removed|applied|taken|renamed|reworked|dropped|moved|switched"
+    r"done|fixed|added|addressed|updated|changed|removed|applied|taken|renamed|reworked|dropped|moved"
+    r"|switched"
     r"|incorporated|implemented|pushed|oops|(?:good|nice|great) (?:catch|idea|find)"
     r"|(?:will|i'll) (?:do|fix|change|add|update|remove|switch)"
 )
 DEFERRAL = _phrases(
-    r"follow[- ]?up|(?:separate|another|future|later|different|new|next) (?:pr|pull request|issue|change|release)"
+    r"follow[- ]?up"
+    r"|(?:separate|another|future|later|different|new|next) (?:pr|pull request|issue|change|release)"
     r"|out of (?:the )?scope|not (?:in |for )?this pr|(?:it|this|that|for) later|postpone\w*"
 )
 WORDING = _phrases(
@@ -80,8 +91,15 @@ CAUSE = _phrases(
     r"|that's why|which is why|(?:this|that) explains|what happens is"
 )
 MECHANISM = _phrases(
-    r"must|needs? to|assum\w+|expects?|rel(?:y|ies) on|caus(?:es?|ing)|leads? to|results? in|triggers?|only when"
+    r"must|needs? to|assum\w+|expects?|rel(?:y|ies) on|caus(?:es?|ing)|leads? to|results? in|triggers?"
+    r"|only when"
     r"|(?:does|do|is|are|was|were)(?: not|n't)|never|fails?|overflow\w*|undefined|race|deadlock\w*|crash\w*"
+)
+FAULT = _phrases(
+    r"bugs?|fail\w*|errors?|crash\w*|bro?k\w+|wrong\w*|incorrect\w*|hangs?|leak\w*|regress\w+"
+    r"|segfault\w*|panic\w*"
+    r"|exception|corrupt\w*|warnings?|flaky|lost|time ?outs?|deadlock\w*|can(?:no|')t"
+    r"|(?:does not|doesn't) work"
 )
 OBJECTIONS = (CONSTRAINT, COST, TRIED, DOUBT, KEEP)
 REASONS = (*OBJECTIONS, BECAUSE, WOULD, CONTRAST)

@@ -27,7 +27,8 @@ def read_dispute(thread: Thread, author: str) -> Dispute | None:
         return None
     turns = [prose_of(comment) for comment in thread.comments]
     # A remark on someone's code asks for a change, unless it is a plain question.
-    start = next((index for index, turn in enumerate(turns) if "?" not in turn.words or _suggests(turn)), 0)
+    asks = "?" in turns[0].words
+    start = next((index for index, turn in enumerate(turns) if not asks or _suggests(turn)), 0)
     proposal, replies = turns[start], turns[start + 1 :]
     answers = [turn for turn in replies if turn.author != proposal.author]
     if not answers or not _is_opposed(proposal, answers) or _is_adopted(replies, proposal.author, author):
@@ -48,14 +49,16 @@ def _proposed(turn: Prose) -> Evidence:
     whole = turn.text.strip()
     if len(whole) <= QUOTE_CHARS and not whole.startswith(">"):
         return Evidence(turn.source, whole)  # "How about this?" says nothing without the code below it.
-    return turn.best((cues.ALTERNATIVE, cues.ALTERNATIVE, cues.SUGGESTION)).evidence
+    return turn.best((cues.ALTERNATIVE, cues.ALTERNATIVE, cues.SUGGESTION), questions=1).evidence
 
 
 def _is_opposed(proposal: Prose, answers: list[Prose]) -> bool:
-    """False for what is put off, a nit that nobody argues over, an answered question and small talk."""
+    """False for what is put off or agreed to, an unargued nit, an answered question and small talk."""
     said = " ".join(turn.words for turn in answers)
     is_argued = len(said) > _ARGUED_CHARS
     if cues.DEFERRAL.search(answers[-1].words):
+        return False
+    if cues.AGREEMENT.match(said) and not is_argued and not cues.RESERVATION.search(said):
         return False
     if cues.NIT.search(proposal.words) and (cues.WORDING.search(proposal.words) or not is_argued):
         return False

@@ -48,12 +48,17 @@ class Links:
     def fixes(self, issue: Item) -> list[Fix]:
         told = (n for each in issue.conversation[-3:] for n in _named(_FIXED_BY, each.text, issue.project))
         numbers = dict.fromkeys([*self._pulls[issue.number], *told])
-        closing = [event.commit for event in issue.events if event.name == "closed"]
-        commits = self._in_code([*closing, *self._commits[issue.number]])
+        closing = (event.commit for event in issue.events if event.name == "closed" and event.commit)
         return [
             *(self._by_pull(self._merged[number]) for number in numbers if number in self._merged),
-            *(Fix(_message(commit), self._changed([commit])) for commit in commits),
+            *map(self._by_commit, dict.fromkeys([*closing, *self._commits[issue.number]])),
         ]
+
+    def _by_commit(self, sha: str) -> Fix:
+        found = self._in_code([sha])
+        # A merge's message only repeats its pull request, among lists of commits and approvals.
+        body = "".join(commit.body for commit in found if len(commit.parents) < 2)
+        return Fix(_message(sha, body), self._changed(found))
 
     def _by_pull(self, pull: Item) -> Fix:
         landed = self._in_code([*pull.commits, pull.merge.commit if pull.merge else ""])
@@ -70,8 +75,8 @@ class Links:
 
 
 @cache
-def _message(commit: Commit) -> Prose:
-    return Prose(commit.body, f"commit {commit.sha[:12]}")
+def _message(sha: str, body: str) -> Prose:
+    return Prose(body, f"commit {sha[:12]}")
 
 
 @cache

@@ -46,11 +46,11 @@ def where(files: Sequence[str]) -> str:
 def surface(
     blocks: Sequence[Block], files: Sequence[str], note: str, evidence: Sequence[Evidence], reason: str
 ) -> dict[str, Any]:
-    """The plan action that adds this note, with its source."""
+    """The plan action that adds this note."""
     return {
         "action": "surface",
         "block": _block_for(blocks, files),
-        "new": f"- {one_line(note)} Source: {evidence[0].source}",
+        "new": f"- {one_line(note)}",
         "evidence": [each.quote for each in evidence],
         "reason": reason,
     }

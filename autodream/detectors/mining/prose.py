@@ -44,9 +44,11 @@ class Prose:
         """Where a verdict stands."""
         return self.words[:80]
 
-    def best(self, cues: tuple[re.Pattern[str], ...]) -> Quote:
-        """The passage that these cues fit best, verbatim. Of equals the first wins."""
-        fits = [_fit(sentence.words, cues) for sentence in self.sentences]
+    def best(self, cues: tuple[re.Pattern[str], ...], *, questions: float = 0.3) -> Quote:
+        """The passage that these cues fit best, verbatim. A question counts for less than a statement."""
+        fits = [
+            _fit(words, cues) * (questions if words.endswith("?") else 1) for _, _, words in self.sentences
+        ]
         if not fits:
             return Quote(0, Evidence(self.source, _cut(self.text.strip())))
         first = last = centre = fits.index(max(fits))

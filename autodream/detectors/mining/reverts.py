@@ -4,68 +4,74 @@ import re
 from collections.abc import Iterator
 
 from autodream.detectors.mining import cues
-from autodream.detectors.mining.code import Code, bare, mostly_in
+from autodream.detectors.mining.code import Code, bare
 from autodream.detectors.mining.notes import MAX_FILES, Rejection
-from autodream.detectors.mining.prose import Prose, best_quote
+from autodream.detectors.mining.prose import Prose, Quote, best_quote
 from autodream.findings.finding import Evidence
 from autodream.sources.git import Commit
 
-_SUBJECT = re.compile(
-    r"(?:[\w()/-]+: )?(?:revert|back ?out)\b(?:\([\w/-]+\))?!?:? *(.*?)(?: \(#\d+\))?$", re.I
-)
+_SUBJECT = re.compile(r"(?:[\w()/-]+: )?(?:revert|back ?out)\b(?:\([\w/-]+\))?!?:? *(.+)", re.IGNORECASE)
 _TARGET = re.compile(r"reverts (?:commit )?([\da-f]{7,64})\b", re.IGNORECASE)
 # What git and forges write, and trailers.
 _BOILERPLATE = re.compile(
-    r"(?:this )?reverts (?:commit [\da-f]+|[\w./-]*#\d+)(?:, reversing\s+changes made to [\da-f]+)?\.?"
-    r"|^(?:[* ]*revert \".*|\w+(?:-\w+)+: .*)$|original change's description:.*",
+    r"(?:this )?reverts (?:commit [\da-f]+|[\w./-]{0,200}#\d+)"
+    r"(?:, reversing\s+changes made to [\da-f]+)?[.,]?"
+    r"|^(?:[* ]*revert \".*|\w+(?:-\w+)+: .*)$",
     re.IGNORECASE | re.MULTILINE,
 )
-_TEMPORARY = re.compile(
-    r"\b(?:temporar\w+|for now|re-?land\w*|re-?appl\w+|by (?:mistake|accident)|accidental\w*)\b"
-)
-_REASON_WORDS = 4
-_FILES_COMPARED = 50
+_TEMPORARY = re.compile(r"\b(?:temporar\w+|for now|re-?land\w*|re-?appl\w+|by mistake|accident\w*)\b", re.I)
+_REASON_WORDS = 3
 
 
 def reverted_with_a_reason(code: Code) -> Iterator[Rejection]:
-    reverts = [
-        commit for commit in code.commits.values() if _SUBJECT.match(commit.subject) or _target(commit)
-    ]
-    undone = {_target(commit)[:7] for commit in reverts}
-    for commit in reverts:
-        named = _SUBJECT.match(commit.subject)
-        title = bare(named[1].strip('"')) if named else commit.subject
-        if commit.sha[:7] in undone or _SUBJECT.match(title):  # A revert of a revert restores the change.
+    reverts = [(commit, title) for commit in code.commits.values() if (title := _undone(commit, code))]
+    restored = {_target(commit)[:7] for commit, _ in reverts}
+    # One for each change: a revert is often picked onto several branches. The newest comes first.
+    for title, commit in {title: commit for commit, title in reversed(reverts)}.items():
+        if commit.sha[:7] in restored or title.startswith(('Revert "', 'Reapply "')):
             continue
-        source = f"commit {commit.sha[:12]}"
-        said = [Prose(part, source) for part in _BOILERPLATE.split(commit.body)]
-        said = [prose for prose in said if len(prose.words.split()) >= _REASON_WORDS]
-        if not said or _TEMPORARY.search(f"{commit.subject} {commit.body}".lower()):
+        again = code.subjects.get(title)
+        is_exact = bool(_target(commit) or again)
+        reason = _reason(commit)
+        # "Revert" is also said loosely of an ordinary fix, so that needs a stronger reason.
+        if not reason or (not is_exact and reason.fit <= 1):
             continue
-        reason = best_quote(said, (*cues.REASONS, cues.CAUSE, cues.DEFECT)) or said[0].best(())
+        if (again and again.timestamp > commit.timestamp) or code.has_regained(commit):
+            continue
         paths = code.changed_by(commit)
         files = [path for path in map(code.present_path, paths) if path]
-        if _has_returned(commit, title, paths, code):
-            continue
+        original = code.commits.get(_target(commit)) or again or commit
         yield Rejection(
             subject=f"commit:{commit.sha}",
-            what="Tried and reverted",
-            proposal=Evidence(source, title or commit.subject),
+            what=f"Reverted in {commit.sha[:12]}",
+            proposal=Evidence(f"commit {original.sha[:12]}", bare(original.subject)),
             reason=reason.evidence,
             files=tuple(files or paths)[:MAX_FILES],
-            # Without git's own line, "revert" is often said loosely of an ordinary fix.
-            confidence=min(0.8, (0.4 if _target(commit) else 0.15) + 0.1 * reason.fit),
-            impact=0.6 if files else 0.2,
+            confidence=min(0.8, (0.4 if is_exact else 0.1) + 0.1 * reason.fit),
+            impact=0.6,
             signals=("reverted with a reason", "the change has not come back"),
             discussion=f"{commit.subject}\n\n{commit.body}",
         )
 
 
 def _target(commit: Commit) -> str:
-    return match[1] if (match := _TARGET.search(commit.body)) else ""
+    return match[1] if "everts" in commit.body and (match := _TARGET.search(commit.body)) else ""
 
 
-def _has_returned(revert: Commit, title: str, paths: list[str], code: Code) -> bool:
-    if title in code.subjects and code.subjects[title].timestamp > revert.timestamp:
-        return True
-    return mostly_in(code.removed_by(revert), "\n".join(code.present_code(paths[:_FILES_COMPARED])))
+def _undone(commit: Commit, code: Code) -> str:
+    """The subject of what this commit reverts, if anything."""
+    if len(commit.parents) != 1:  # A merge only repeats the message of the revert that it brings.
+        return ""
+    if named := _SUBJECT.match(bare(commit.subject)):
+        return bare(named[1].removeprefix('"').removesuffix('"'))
+    # A squashed branch may hold a revert of its own work, which the repository never had.
+    target = code.commits.get(_target(commit))
+    return bare(target.subject) if target else ""
+
+
+def _reason(commit: Commit) -> Quote | None:
+    if _TEMPORARY.search(_BOILERPLATE.sub("", f"{commit.subject}\n{commit.body}")):
+        return None
+    parts = (Prose(part, f"commit {commit.sha[:12]}") for part in _BOILERPLATE.split(commit.body))
+    said = [prose for prose in parts if len(prose.words.split()) >= _REASON_WORDS]
+    return best_quote(said, (*cues.REASONS, cues.CAUSE, cues.DEFECT)) or (said[0].best(()) if said else None)

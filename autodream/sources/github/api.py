@@ -55,6 +55,7 @@ def _ask_gh(url: httpx.URL) -> str:
 class Api:
     def __init__(self, url: httpx.URL, token: str, progress: Callable[[str], None]) -> None:
         headers = {"Accept": "application/vnd.github+json", "User-Agent": "autodream"}
+        headers["X-GitHub-Api-Version"] = "2022-11-28"
         if token:
             headers["Authorization"] = f"Bearer {token}"
         # A renamed repository redirects. httpx drops the token when a redirect leaves the origin.

@@ -19,7 +19,7 @@ from autodream.times import parse_time
 
 MAX_FILE_BYTES = 50_000_000
 STATE_FILE = "autodream-sync.json"
-_EVENTS = ("closed", "reopened", "merged", "renamed", "referenced", "marked_as_duplicate")
+_EVENTS = ("closed", "reopened", "merged", "renamed")
 _BOT = re.compile(r"(?:\[bot\]|[-_]bot|[a-z]Bot|^[Cc]opilot)$")
 _HUNK_LINES = 30  # on a new file, the hunk is all of it down to the comment
 Json = dict[str, Any]

@@ -14,7 +14,7 @@ class Comment(NamedTuple):
 
 
 class Event(NamedTuple):
-    name: str  # closed, reopened, merged, renamed, referenced or marked_as_duplicate
+    name: str  # closed, reopened, merged or renamed
     time: datetime
     commit: str = ""
     old_title: str = ""

@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import pytest
+
+from autodream.detectors.known import Known
+from autodream.memory.block import Block
+from autodream.memory.statements import statements_of
+
+PULL = "https://github.com/acme/shop/pull/12"
+
+
+def known(text):
+    return Known(statements_of([Block("notes", Path("notes.md"), text=text)]))
+
+
+def test_a_rewording_is_known_and_a_shared_subject_is_not():
+    memory = known("- Prices are integer cents, since floats round wrongly.\n- Deploy on Tuesdays.")
+    assert memory.says("We store prices as integer cents because floats would round.").line == 1
+    assert memory.says("Prices are shown in euros on the checkout page.") is None
+
+
+@pytest.mark.parametrize(
+    ("note", "source", "covered"),
+    [
+        ("See #12.", PULL, True),
+        ("See #123.", PULL, False),
+        ("See #12.", f"{PULL}#discussion_r7", False),
+        (f"See {PULL}/files#discussion_r7", f"{PULL}#discussion_r7", True),
+        (f"See {PULL}#discussion_r7", f"{PULL}#discussion_r8", False),
+        ("Undone in 9dcc8b3.", "commit 9dcc8b3a61f0", True),
+    ],
+)
+def test_a_statement_covers_exactly_what_it_cites(note, source, covered):
+    assert bool(known(note).says("Anything.", source=source)) is covered
