@@ -1,5 +1,6 @@
 """The top of the coverage map: risky files that no statement is about."""
 
+import re
 from collections.abc import Iterator
 
 from autodream.credentials import mask
@@ -10,13 +11,17 @@ from autodream.findings.finding import Evidence, Finding
 
 TOP_ROWS = 10
 MIN_COMMITS = 3  # With fewer, a file tops the map only because the repository is new.
+# Every release touches these, and there is nothing to remember about them.
+_BUMPED = re.compile(
+    r"(?:^|/)(?:_*version_*(?:\.\w+)?|package\.json|pyproject\.toml|Cargo\.toml|go\.mod)$", re.IGNORECASE
+)
 
 
 def detect(scan: Scan) -> Iterator[Finding]:
     with whole_history(scan) as repo:
         found = coverage_map(repo, scan.blocks)
         for row in found.files[:TOP_ROWS]:
-            if row.notes or row.commits < MIN_COMMITS:
+            if row.notes or row.commits < MIN_COMMITS or _BUMPED.search(row.path):
                 continue
             yield Finding(
                 kind="coverage_gap",

@@ -2,52 +2,69 @@
 
 from collections.abc import Iterator
 from difflib import unified_diff
+from typing import NamedTuple
 
 from autodream.detectors.anchors.anchor import Anchor
 from autodream.detectors.anchors.extract import looks_like_code
 from autodream.detectors.anchors.homes import homes_of
-from autodream.detectors.freshness.moves import Event
 from autodream.detectors.freshness.notes import Notes
 from autodream.detectors.freshness.report import Drift
 from autodream.sources.git import contents
 from autodream.sources.symbols import Definition, definitions
 
 
+class Suspect(NamedTuple):
+    anchor: Anchor
+    then: contents.Version  # its file when the statement was written
+    path: str
+    now: Definition
+
+
 def changed_symbols(notes: Notes, symbols: list[Anchor], held: dict[str, list[str]]) -> Iterator[Drift]:
-    named = [anchor for anchor in symbols if anchor.name in held and looks_like_code(anchor)]
-    homes = homes_of(notes.repo, {anchor.name for anchor in named}, held)
-    touched = []
-    for anchor in named:
-        places = [(path, found) for path, defined in homes.get(anchor.name, {}).items() for found in defined]
-        if len(places) == 1 and (written := notes.written_at(anchor)):
-            path, now = places[0]
-            edits: list[Event] = notes.moves.changes.get(path, [])
-            if edits and edits[0].age < (age := notes.moves.age[written.sha]):
-                then = notes.moves.path_before(path, notes.moves.commits[age - 1])
-                touched.append((anchor, (written.sha, then), path, now))
-    past = contents.past(notes.repo, "definitions", {version for _, version, _, _ in touched}, definitions)
-    changed = [
-        (anchor, version, Definition(*rows[0]), path, now)
-        for anchor, version, path, now in touched
-        if len(rows := past.get(version, {}).get(anchor.name, ())) == 1
-        and Definition(*rows[0]).whole != now.whole
+    suspects = list(_suspects(notes, symbols, held))
+    past = contents.past(notes.repo, "definitions", {suspect.then for suspect in suspects}, definitions)
+    changed = []
+    for suspect in suspects:
+        found = [Definition(*row) for row in past.get(suspect.then, {}).get(suspect.anchor.name, ())]
+        if len(found) == 1 and found[0].whole != suspect.now.whole:
+            changed.append((suspect, found[0]))
+    old_texts = notes.repo.read_objects([":".join(suspect.then) for suspect, _ in changed])
+    for (suspect, was), old_text in zip(changed, old_texts, strict=True):
+        yield _drift(suspect, was, old_text or "", notes.repo.read(suspect.path) or "")
+
+
+def _suspects(notes: Notes, symbols: list[Anchor], held: dict[str, list[str]]) -> Iterator[Suspect]:
+    """The symbols that have one definition, in a file that was edited after the statement."""
+    moves = notes.moves
+    touched = [
+        (anchor, written, edited)
+        for anchor in symbols
+        if anchor.name in held and looks_like_code(anchor) and (written := notes.written_at(anchor))
+        if (edited := {path for path in held[anchor.name] if moves.edited_after(path, written)})
     ]
-    old_texts = notes.repo.read_objects([":".join(version) for _, version, *_ in changed])
-    for (anchor, version, was, path, now), old in zip(changed, old_texts, strict=True):
-        before, after = was.text_in(old or ""), now.text_in(notes.repo.read(path) or "")
-        diff = list(unified_diff(before.split("\n"), after.split("\n"), n=1, lineterm=""))[3:]
-        in_head = was.head != now.head
-        part = "signature or value" if in_head else "body"
-        what = f"in {path} has had its {part} changed since this was written, at {version[0][:8]}"
-        yield Drift(
-            "changed_anchor",
-            anchor,
-            anchor.name,
-            what,
-            None,
-            "\n".join(diff),
-            0.35 if in_head else 0.15,
-            "signature changed" if in_head else "body changed",
-            (path,),
-            state=now.head,
-        )
+    homes = homes_of(notes.repo, {anchor.name for anchor, _, _ in touched}, held)
+    for anchor, written, edited in touched:
+        places = [(path, found) for path, defined in homes.get(anchor.name, {}).items() for found in defined]
+        if len(places) == 1 and (path := places[0][0]) in edited:
+            following = moves.commits[moves.age[written.sha] - 1]
+            yield Suspect(anchor, (written.sha, moves.path_before(path, following)), *places[0])
+
+
+def _drift(suspect: Suspect, was: Definition, old_text: str, text: str) -> Drift:
+    anchor, (written, _), path, now = suspect
+    diff = unified_diff(was.text_in(old_text).split("\n"), now.text_in(text).split("\n"), n=1, lineterm="")
+    part, confidence = ("signature or value", 0.35) if was.head != now.head else ("body", 0.15)
+    what = f"in {path} has had its {part} changed since this was written, at {written[:8]}"
+    change = "\n".join(list(diff)[3:])  # without the file and hunk headers
+    return Drift(
+        "changed_anchor",
+        anchor,
+        anchor.name,
+        what,
+        None,
+        change,
+        confidence,
+        f"{part} changed",
+        (path,),
+        state=now.head,
+    )

@@ -54,6 +54,9 @@ class Moves:
         moved = count * 2 > len(leavers) and count * 4 >= self._sizes[home] and len(homes) == 1
         return Fate(last.commit, home if moved else "")
 
+    def edited_after(self, path: str, commit: Commit) -> bool:
+        return path in self.changes and self.changes[path][0].age < self.age[commit.sha]
+
     def path_before(self, path: str, commit: Commit) -> str:
         """The name that a present file had just before a commit."""
         age = -1

@@ -19,6 +19,11 @@ _SHELVED = re.compile(
     re.IGNORECASE,
 )
 _SPECIMEN = re.compile(r"(?:^|/)_*(?:fixtures?|testdata|examples?|samples?)_*/")
+_PLACEHOLDER = re.compile(
+    r"\[|path/to|(?<![a-z])(?:foo|bar|baz|my|your|new|some|example|sample|name|file|feature|module|component"
+    r"|xyz|x+|n{2,}|y{4})(?![a-z])|(?-i:(?:My|Your|New)[A-Z]|Name\b)",
+    re.IGNORECASE,
+)
 
 
 class Lost(NamedTuple):
@@ -103,16 +108,20 @@ def _in_lost_package(notes: Notes, anchor: Anchor) -> Lost | None:
 
 
 def _never_there(notes: Notes, anchor: Anchor, outright: dict[str, str]) -> Lost | None:
-    """With no history, only a link or a script to run is firm enough. A test to run is often made up."""
+    """With no history, it takes a link, a script to run, or a long path into a real folder."""
+    name = anchor.name
+    firm = name.count("/") >= (1 if anchor.form in ("link", "run") else 2) and anchor.form != "tree"
+    # The test that a note shows how to run is mostly made up.
     if (
-        anchor.form not in ("link", "run")
-        or not notes.place(anchor)
-        or is_test(anchor.name)
-        or _is_data(anchor.name)
+        not firm
+        or not notes.is_tracked(anchor)
+        or is_test(name)
+        or _is_data(name)
+        or _PLACEHOLDER.search(name)
     ):
         return None
     for path, base in outright.items():
-        if "/" in anchor.name and (anchor.form == "link" or posixpath.dirname(path) in notes.present):
+        if anchor.form == "link" or posixpath.dirname(path) in notes.present:
             return Lost(anchor, path, None, base, False)
     return None
 

@@ -55,7 +55,7 @@ def _read_rows(root: Path, renames: str, shas: Sequence[str]) -> Iterator[tuple[
     while sha:
         parents, timestamp, author, subject, body = (next(tokens, "") for _ in _FIELDS[1:])
         changes, following = read_changes(tokens)
-        body = mask(body).strip()[:_MAX_BODY]
+        body = body and mask(body).strip()[:_MAX_BODY]
         yield sha, [parents.split(), int(timestamp or 0), author, mask(subject), body, changes]
         sha = following
 
