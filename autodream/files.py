@@ -6,7 +6,7 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from autodream.errors import AutodreamError
 
@@ -24,9 +24,13 @@ def decode(data: bytes, source: object) -> str:
 
 def read_limited(path: Path, limit: int) -> bytes:
     with path.open("rb") as file:
-        data = file.read(limit + 1)
+        return limited(file, limit, path)
+
+
+def limited(stream: BinaryIO, limit: int, source: object) -> bytes:
+    data = stream.read(limit + 1)
     if len(data) > limit:
-        raise AutodreamError(f"{path} is larger than the limit of {limit:,} bytes. Split it.")
+        raise AutodreamError(f"{source} is larger than the limit of {limit:,} bytes. Split it.")
     return data
 
 

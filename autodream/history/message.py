@@ -10,6 +10,7 @@ from autodream.credentials import mask
 
 Speaker = Literal["operator", "person", "agent", "tool"]
 MAX_TOOL_CHARS = 4_000
+JOURNAL = "journal"  # the author of the agent's notes to itself, which no one answers
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,3 +60,11 @@ class History:
 def _clean(text: str) -> str:
     # JSON can carry half a surrogate pair, which nothing can print or store.
     return mask(text.encode(errors="replace").decode().replace("\r\n", "\n").strip())
+
+
+def text_parts(content: object) -> str:
+    """The text of a chat message's `content`: a string, or a list of typed parts."""
+    if isinstance(content, list):
+        parts = (part.get("text") if isinstance(part, dict) else part for part in content)
+        return "\n".join(part for part in parts if isinstance(part, str))
+    return content if isinstance(content, str) else ""

@@ -27,6 +27,8 @@ class Host(ABC):
     name: ClassVar[str]
     # A fallback host serves a folder only when no other host claims it or a folder above it.
     fallback: ClassVar[bool] = False
+    # The id of an on-demand block that a dream could create, to show the agent; empty if there can be none.
+    on_demand_example: ClassVar[str] = ""
 
     @classmethod
     @abstractmethod

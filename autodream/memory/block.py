@@ -34,7 +34,7 @@ class Block:
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(self.raw).hexdigest() if self.exists else ""
+        return digest_of(self.raw if self.exists else None)
 
     @property
     def body(self) -> str:
@@ -99,6 +99,11 @@ class Memory:
         """How many `blocks` and `chars` go into every prompt."""
         loaded = [block for block in self.blocks.values() if block.always_loaded]
         return Counter(blocks=len(loaded), chars=sum(len(block.text) for block in loaded))
+
+
+def digest_of(content: bytes | None) -> str:
+    """Empty for no file."""
+    return "" if content is None else hashlib.sha256(content).hexdigest()
 
 
 def text_of(raw: bytes, path: Path) -> str:

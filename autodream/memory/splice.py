@@ -49,8 +49,8 @@ def differences(old: str, new: str) -> list[Splice]:
     return edits
 
 
-def carry_over(edits: Sequence[Splice], base: str, current: str) -> list[Splice] | None:
-    """`edits` to `base`, placed in `current`. None if the text that one of them replaces has changed."""
+def carry_over(edits: Sequence[Splice], base: str, current: str) -> str | None:
+    """`current` with `edits` to `base` made in it. None if the text that one of them replaces has changed."""
     since = differences(base, current)
     carried = []
     for start, end, new in edits:
@@ -68,7 +68,7 @@ def carry_over(edits: Sequence[Splice], base: str, current: str) -> list[Splice]
             if start == end and new.endswith("\n") and base[start - 1 : start] in ("", "\n"):
                 shift = current.rfind("\n", 0, start + shift) + 1 - start
             carried.append(Splice(start + shift, end + shift, new))
-    return None if _collide(carried, since, edits, base) else carried
+    return None if _collide(carried, since, edits, base) else splice(current, carried)
 
 
 def _found_again(base: str, start: int, end: int, current: str) -> int | None:

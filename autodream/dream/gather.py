@@ -1,0 +1,59 @@
+"""Phase 2: show the worklist, and what happened since the last dream."""
+
+from collections import Counter
+
+from autodream.detectors.context import Scan
+from autodream.dream import lease
+from autodream.dream.lease import Dream, Gathered
+from autodream.dream.pages import Page, Step, page_of, render, split_pages
+from autodream.dream.place import MAX_BACKLOG, load_place
+from autodream.dream.settling import open_findings
+from autodream.dream.transaction import locked
+from autodream.dream.worklist import refresh
+from autodream.history.selection import choose, excerpts
+from autodream.hosts.home import Home
+
+_FINDINGS_SHOWN, _QUESTIONS_SHOWN = 6, 8
+
+
+def gather(home: Home, *, page: int | None = None, dream_id: str | None = None) -> Page:
+    with locked(home):
+        dream = lease.resume(home, dream_id)
+        gathered = dream.gathered = dream.gathered or _gather(home, dream)
+        then = Step("Next, decide what to change", ("consolidate",))
+        shown = page_of(home, dream.id, gathered.pages, page, ("gather",), then)
+        gathered.pages_seen.add(shown.page)
+        dream.save(lease.dream_path(home))
+    return shown
+
+
+def _gather(home: Home, dream: Dream) -> Gathered:
+    now, place = home.now(), load_place(home)
+    history = home.host.read_history(place.watermark)
+    fresh = [message for message in history.messages if message.id not in place.done]
+    chosen, left = choose(
+        [*place.backlog, *excerpts(history.messages, set(place.done))], home.settings.gather_chars
+    )
+    memory = home.host.read_memory()
+    scan = Scan(now, home.settings, list(memory.blocks.values()), read_messages=lambda: history.messages)
+    with open_findings(home, create=True) as store:
+        refresh(store, scan, set(memory.unreadable))
+        worklist = [stored for stored in store.worklist() if stored.finding.kind != "flag"]
+        questions = store.questions()
+    left_out = Counter(excerpt.section for excerpt in left)
+    text = render(
+        home,
+        "gather",
+        dream.id,
+        since=lease.last_dream(home),
+        findings=worklist[:_FINDINGS_SHOWN],
+        more_findings=len(worklist[_FINDINGS_SHOWN:]),
+        questions=questions[:_QUESTIONS_SHOWN],
+        excerpts=chosen,
+        left_out=left_out,
+        not_carried=max(0, len(left) - left_out["operator"] - MAX_BACKLOG),
+        noise=len({message.id for message in fresh} - {excerpt.message.id for excerpt in (*chosen, *left)}),
+        skipped=history.skipped,
+    )
+    read = {message.id: message.time for message in fresh}
+    return Gathered(at=now, chosen=chosen, left=left, read=read, pages=split_pages(text))

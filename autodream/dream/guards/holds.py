@@ -1,0 +1,99 @@
+"""The guards that stage an edit for the operator's review."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from autodream.dream.edits import Edit, bodies_after
+from autodream.dream.evidence import UNTRUSTED
+from autodream.dream.guards.survival import Survivors, restates
+from autodream.dream.lease import Dream
+from autodream.memory.authorship import Authorship
+from autodream.memory.block import Memory
+from autodream.memory.words import content_words, is_rule, sentences, shorten
+from autodream.settings import Settings
+
+
+@dataclass
+class Holds:
+    settings: Settings
+    memory: Memory
+    authorship: Authorship
+    dream: Dream
+
+    def decide(self, edits: Sequence[Edit]) -> int:
+        """Fill in each edit's `held_by`. Returns how much the others take from always-loaded memory."""
+        writing = [edit for edit in edits if edit.splices]
+        budget = removal_budget(self.settings, self.dream)
+        for edit in writing:
+            edit.held_by = dict(self._on_its_own(edit))
+        # Holding one edit can take away the copy that made another safe, so repeat until none is added.
+        while True:
+            _spread(writing)
+            going = [edit for edit in writing if not edit.held_by]
+            after, removed = Survivors(bodies_after(self.memory, going)), 0
+            for edit in going:
+                if rule := _lost_rule(edit, after):
+                    edit.held_by["rule"] = f'it removes the standing rule "{shorten(rule, 100)}"'
+            if any(edit.held_by for edit in going):
+                continue
+            for edit in going:
+                cost = _cost(edit, after)
+                if cost and self.dream.removed_chars + removed + cost > budget:
+                    edit.held_by["budget"] = (
+                        f"one dream may remove {budget:,} characters of always-loaded memory"
+                    )
+                else:
+                    removed += cost
+            if not any(edit.held_by for edit in going):
+                return removed
+
+    def _on_its_own(self, edit: Edit) -> Iterator[tuple[str, str]]:
+        if self.settings.mode == "review":
+            yield "review", "the operator reviews every edit"
+        if edit.block:
+            theirs = self.authorship.operator_lines(edit.block, self.settings.protected)
+            before, after = (set(text.split("\n")) for text in edit.whole_lines())
+            # A line that is moved has left the operator's block, though it is among the lines after.
+            changed = before if edit.action.action != "update" else before - after
+            if changed & theirs or (edit.removes_block and theirs):
+                yield "operator", "it changes the operator's words"
+        if edit.sources and all(source.quote.speaker in UNTRUSTED for source in edit.sources):
+            yield "trust", "it rests only on tool output or on someone who is not an operator"
+
+
+def removal_budget(settings: Settings, dream: Dream) -> int:
+    return max(settings.removal_floor, int(settings.removal_share * dream.chars_before))
+
+
+def _spread(edits: Sequence[Edit]) -> None:
+    """Edits to one block may depend on each other, so they wait together."""
+    while True:
+        waiting = {name for edit in edits if edit.held_by for name in edit.blocks}
+        joining = [edit for edit in edits if not edit.held_by and waiting & edit.blocks.keys()]
+        if not joining:
+            return
+        for edit in joining:
+            edit.held_by["block"] = f"another edit to {min(waiting & edit.blocks.keys())} is held"
+
+
+def _lost_rule(edit: Edit, after: Survivors) -> str | None:
+    before, now = edit.whole_lines()
+    spoken = [source.text for source in edit.sources if source.quote.speaker == "operator"]
+    for rule in filter(is_rule, sentences(before)):
+        # The operator's words replace a rule if they are about it, and are not the rule itself.
+        replaced = any(
+            content_words(text) & content_words(f"{rule}\n{edit.action.new}")
+            and not any(restates(said, rule, 1.0) for said in sentences(text))
+            for text in spoken
+        )
+        if not replaced and rule not in now and not after.has_claim(rule):
+            return rule
+    return None
+
+
+def _cost(edit: Edit, after: Survivors) -> int:
+    if not (edit.block and edit.block.always_loaded):
+        return 0
+    gone, came = ([line for line in text.split("\n") if line.strip()] for text in (edit.removed, edit.added))
+    lost = sum(len(line) for line in gone if line not in came and not after.has_line(line))
+    return max(0, lost - sum(len(line) for line in came if line not in gone))

@@ -1,0 +1,137 @@
+"""logs/autodream.jsonl: one line for each edit, dream and decision."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, ConfigDict, Field, ValidationError
+
+from autodream.credentials import mask
+from autodream.errors import AutodreamError, NewerFormatError
+from autodream.files import json_lines
+from autodream.hosts.home import Home
+from autodream.stored import Model
+
+Event = Literal["applied", "held", "recorded", "approved", "rejected", "undone", "abandoned"]
+# Fields that name things, which a mask or a redaction must leave usable.
+_NAMES = {
+    "event",
+    "dream",
+    "timestamp",
+    "id",
+    "action",
+    "block",
+    "from",
+    "into",
+    "to",
+    "finding",
+    "signature",
+    "time",
+}
+
+
+class Quote(Model):
+    """A piece of evidence, and where we found it."""
+
+    quote: str
+    speaker: str  # operator, person, agent, tool, memory, file or finding
+    source: str
+    author: str | None = None
+    time: datetime | None = None
+
+
+class Entry(Model):
+    model_config = ConfigDict(extra="allow", populate_by_name=True)
+
+    version: int = 1
+    event: Event
+    dream: str
+    timestamp: AwareDatetime
+    id: str | None = None
+    action: str | None = None
+    block: str | None = None
+    source: str | None = Field(default=None, alias="from")
+    into: str | None = None
+    to: str | None = None
+    reason: str | None = None
+    before: str | None = None
+    after: str | None = None
+    evidence: list[Quote] | None = None
+    unverified: bool | None = None
+    redacted: bool | None = None
+    held_by: list[str] | None = None
+    warnings: list[str] | None = None
+    finding: str | None = None
+    signature: str | None = None  # the same for the same edit on the same evidence
+    removed_chars: int | None = None
+    by: str | None = None
+
+    @property
+    def number(self) -> int:
+        return int((self.id or "").rpartition(".")[2])
+
+    @property
+    def place(self) -> str:
+        return f"{self.source} into {self.into}" if self.into else self.block or "memory"
+
+    def as_json(self) -> dict[str, Any]:
+        data: dict[str, Any] = rewrite(self.model_dump(mode="json", by_alias=True, exclude_none=True), mask)
+        return data
+
+    def decided(self, event: Event, now: datetime, by: str = "operator") -> "Entry":
+        """The line that refers to this action."""
+        named = self.model_dump(include={"dream", "id", "action", "block", "source", "into", "finding"})
+        return Entry(event=event, timestamp=now, by=by, **named)
+
+
+@dataclass
+class Log:
+    entries: list[Entry]
+    skipped: int
+
+    def actions(self) -> list[tuple[Entry, Event]]:
+        """Each action's own line, with what last happened to it."""
+        latest = {entry.id: entry.event for entry in self.entries}
+        return [(entry, latest[entry.id]) for entry in self.entries if entry.event in ("applied", "held")]
+
+    def waiting(self) -> list[Entry]:
+        return [entry for entry, state in self.actions() if state == "held"]
+
+    def find_dream(self, prefix: str) -> str:
+        matches = sorted({entry.dream for entry in self.entries if entry.dream.startswith(prefix.lower())})
+        if len(matches) != 1:
+            problem = f"{len(matches)} dreams start with" if matches else "There is no dream"
+            raise AutodreamError(f"{problem} {prefix!r}. `autodream log` shows the ids.")
+        return matches[0]
+
+
+def read_log(home: Home) -> Log:
+    skipped: Counter[str] = Counter()
+    entries = []
+    for record in json_lines(home.log_path, skipped):
+        if "dream" in record and isinstance(record.get("version"), int) and record["version"] > 1:
+            raise NewerFormatError(home.log_path, record["version"], 1)
+        try:
+            entry = Entry.model_validate(record)
+            if entry.event not in ("recorded", "abandoned"):
+                _ = entry.number
+            entries.append(entry)
+        except (ValidationError, ValueError):
+            skipped["foreign"] += 1
+    return Log(entries, skipped.total())
+
+
+def as_lines(records: Iterable[dict[str, Any]]) -> bytes:
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
+
+
+def rewrite(value: Any, change: Callable[[str], str]) -> Any:
+    """A JSON value with `change` applied to each text in it."""
+    if isinstance(value, dict):
+        return {key: item if key in _NAMES else rewrite(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [rewrite(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value

@@ -1,0 +1,185 @@
+"""A whole dream outside a host turn: by a headless agent, or by code alone."""
+
+import os
+import shlex
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from typing import Any
+
+from autodream.detectors.context import Scan
+from autodream.detectors.runner import run_detectors
+from autodream.detectors.table import DETECTORS
+from autodream.dream import lease
+from autodream.dream.applying import Outcome, apply, stage
+from autodream.dream.changes import Changes, changes_path
+from autodream.dream.decisions import approve
+from autodream.dream.log import Entry, read_log
+from autodream.dream.orient import begin, new_dream
+from autodream.dream.pages import render
+from autodream.dream.place import learn_authorship
+from autodream.dream.plan import MAX_ACTIONS, PlanRefused
+from autodream.dream.record import abort, record
+from autodream.dream.settling import open_findings
+from autodream.dream.transaction import Transaction, locked
+from autodream.errors import AutodreamError
+from autodream.findings.store import FindingStore, StoredFinding
+from autodream.hosts.home import Home
+from autodream.hosts.skill_files import skill_text
+from autodream.sources.git import Repository
+
+_ON_MEMORY = ("oversize", "duplicate", "derivable", "freshness", "contradiction")
+
+
+@dataclass
+class Run:
+    written: bool
+    dream: str | None = None
+    entries: list[Entry] = field(default_factory=list)
+    diff: str = ""
+    needs_judgement: list[StoredFinding] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "written": self.written,
+            "dream": self.dream,
+            "actions": [entry.as_json() for entry in self.entries],
+            "diff": self.diff,
+            "needs_judgement": [stored.as_json() for stored in self.needs_judgement],
+            "warnings": self.warnings,
+        }
+
+
+def run_alone(home: Home, *, write: bool) -> Run:
+    """Make the edits that code can prove, and list the rest. Without `write`, nothing on disk changes."""
+    result = Run(written=False)
+    if write:
+        home.prepare()
+    with open_findings(home, create=True) if write else _scratch_store(home) as store:
+        found = _detect(home, store, result.warnings)
+        proven = [stored for stored in found if stored.finding.proven and stored.finding.draft][:MAX_ACTIONS]
+        outcome = _rehearse(home, store, proven)
+    result.needs_judgement = [stored for stored in found if stored not in proven]
+    result.entries, result.diff = outcome.entries, outcome.diff
+    if write and proven:
+        result.dream = dream_id = _start(home, preview=False)
+        try:
+            result.entries = apply(home, _plan(proven), dream_id=dream_id).entries
+            record(home, dream_id=dream_id)
+        except BaseException:
+            abort(home, dream_id=dream_id, reason="`run` failed.")
+            raise
+        _approve_instruction_files(home, result.entries)
+        result.written = True
+    return result
+
+
+def run_with_agent(home: Home, command: str, *, write: bool) -> Run:
+    """The agent gets the skill on stdin, and runs the phases itself."""
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise AutodreamError(f"--agent cannot be split into words: {error}. Check its quotes.") from None
+    dream_id = _start(home, preview=not write)
+    try:
+        prompt = render(home, "run", dream_id, skill=skill_text())
+        words = [prompt if word == "{prompt}" else word for word in words]
+        code = _call_agent(home, dream_id, words, prompt)
+        left = lease.last_known(home)
+    finally:
+        if lease.last_known(home).id == dream_id:
+            abort(home, dream_id=dream_id, reason="The agent ended without `record`.")
+    log = read_log(home)
+    recorded = any(entry.event == "recorded" and entry.dream == dream_id for entry in log.entries)
+    if not (recorded or (left.id == dream_id and left.finished)):
+        raise AutodreamError(
+            f"The agent exited with code {code} before it ran `record`, so dream {dream_id} does not count. "
+            "Edits that it applied are in `autodream log`. Check that the agent may run shell commands."
+        )
+    if not write:
+        return Run(
+            False,
+            entries=[entry for p in left.preview or [] for entry in p.entries],
+            diff="".join(p.diff for p in left.preview or []),
+        )
+    entries = [entry for entry, _ in log.actions() if entry.dream == dream_id]
+    diff = Changes.load(changes_path(home, dream_id)).diff({entry.number for entry in entries})
+    return Run(True, dream_id, entries, diff)
+
+
+def _call_agent(home: Home, dream_id: str, words: list[str], prompt: str) -> int:
+    try:
+        environment = os.environ | {"AUTODREAM_HOME": str(home.path), "AUTODREAM_DREAM": dream_id}
+        # Its output is progress, so it goes to stderr.
+        return subprocess.run(
+            words or [""], input=prompt.encode(), stdout=sys.stderr, env=environment, check=False
+        ).returncode
+    except OSError as error:
+        raise AutodreamError(f"The agent cannot be started: {error}. Check the command in --agent.") from None
+
+
+def _start(home: Home, *, preview: bool) -> str:
+    with locked(home):
+        transaction = Transaction(home)
+        dream = begin(transaction, force=True)[0]
+        dream.headless, dream.preview = True, [] if preview else None
+        transaction.files[lease.dream_path(home)] = dream.to_bytes()
+        transaction.commit()
+    return dream.id
+
+
+def _scratch_store(home: Home) -> FindingStore:
+    """A store in memory that knows the decisions made so far."""
+    scratch = FindingStore(None, home.now())
+    with open_findings(home) as real:
+        for stored in real.all():
+            if stored.status in ("dismissed", "accepted") or stored.finding.kind == "flag":
+                scratch.add(stored.finding)
+            if stored.status == "dismissed" or stored.status == "accepted":
+                scratch.decide(stored.id, stored.status, by=stored.decided_by, why=stored.why)
+    return scratch
+
+
+def _detect(home: Home, store: FindingStore, warnings: list[str]) -> list[StoredFinding]:
+    memory = home.host.read_memory()
+    scan = Scan(
+        home.now(),
+        home.settings,
+        list(memory.blocks.values()),
+        Repository.open(home.repo),
+        read_messages=lambda: home.host.read_history(None).messages,
+    )
+    detectors = [detector for detector in DETECTORS if detector.module in _ON_MEMORY]
+    outcome = run_detectors(scan, store, detectors, unreadable=memory.unreadable)
+    warnings += [*memory.unreadable.values(), *outcome.errors]
+    return [*store.questions(), *store.worklist()]
+
+
+def _plan(proven: list[StoredFinding]) -> list[dict[str, Any]]:
+    return [stored.as_json()["draft"] for stored in proven]
+
+
+def _rehearse(home: Home, store: FindingStore, proven: list[StoredFinding]) -> Outcome:
+    """What the proven edits would do. Those that a guard refuses are taken out of `proven`."""
+    dream = new_dream(home.host.read_memory())
+    authorship = learn_authorship(home, home.now())[0]
+    while True:
+        try:
+            return stage(home, dream, _plan(proven), "The plan", store, authorship)[1]
+        except PlanRefused as refusal:
+            for number in sorted({problem.action for problem in refusal.problems}, reverse=True):
+                del proven[number - 1]
+
+
+def _approve_instruction_files(home: Home, entries: list[Entry]) -> None:
+    """The operator has asked for these very edits, so their own files need no second approval."""
+    theirs = {block.id for block in home.host.read_memory().blocks.values() if block.instructions}
+    doubted = {
+        e.block for e in entries if any(not why.startswith(("operator", "block")) for why in e.held_by or [])
+    }
+    approved = [entry for entry in entries if entry.held_by and entry.block in theirs - doubted]
+    if approved:
+        approve(home, [entry.id or "" for entry in approved], by="run --apply")
+    for entry in approved:
+        entry.event, entry.held_by = "approved", None
