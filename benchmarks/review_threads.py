@@ -18,6 +18,7 @@ from pathlib import Path
 from autodream.detectors import memory_gap, rejected_alternative
 from autodream.detectors.context import Scan
 from autodream.detectors.mining.code import code_behind
+from autodream.detectors.mining.disputes import LENGTH
 from autodream.detectors.mining.threads import candidates
 from autodream.detectors.runner import run_detectors
 from autodream.detectors.table import DETECTORS
@@ -66,8 +67,12 @@ def score(name: str, ranking: list[int], labels: dict[int, str]) -> None:
     )
 
 
-def fit(rows: list[tuple[dict[str, float], float]], penalty: float = 4, steps: int = 3000) -> None:
-    """Ridge logistic regression by gradient descent. Prints the constants of mining/threads.py."""
+def fit(rows: list[tuple[dict[str, float], float]], penalty: float = 10, steps: int = 3000) -> None:
+    """Ridge logistic regression by gradient descent. Prints the constants of mining/threads.py.
+
+    The cues were written after reading the tuning part, and so look better on it than they are. Their
+    weights are held down, and that of length is not.
+    """
     bias, weights = 0.0, dict.fromkeys(rows[0][0], 0.0)
     rate = 0.3 / len(rows)
     for _ in range(steps):
@@ -76,7 +81,7 @@ def fit(rows: list[tuple[dict[str, float], float]], penalty: float = 4, steps: i
         bias -= rate * sum(errors)
         for name, weight in weights.items():
             slope = sum(error * signals[name] for error, (signals, _) in zip(errors, rows, strict=True))
-            weights[name] -= rate * (slope + penalty * weight)
+            weights[name] -= rate * (slope + (0 if name == LENGTH else penalty * weight))
     print(f"BIAS = {bias:.1f}\nWEIGHTS =", {name: round(weight, 2) for name, weight in weights.items()})
 
 

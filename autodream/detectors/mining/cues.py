@@ -19,7 +19,7 @@ SUGGESTION = _phrases(
     r"(?:could\w*|can(?:'t)? (?:we|you|this)|please)(?!(?: \w+){0,2} (?:explain|clarify|elaborate))"
     r"|maybe|perhaps|consider\w*|suggest\w*|propos\w+|recommend\w*|should|(?:we|you) can|might|let's|i'd"
     r"|i would|would be|why .{0,80} not|have you|(?<!why )do we (?:\w+ )?need|necessary|redundant|overkill"
-    r"|sufficient|nack|^(?:use|add|drop|remove|replace|move|make|switch|try|don't)"
+    r"|(?:don't|not|no) need|sufficient|nack|^(?:use|add|drop|remove|replace|move|make|switch|try|don't)"
 )
 CONSTRAINT = _phrases(
     r"can't|cannot|couldn't|impossible|unfortunately|unsupported|requir\w+|no way|have to"

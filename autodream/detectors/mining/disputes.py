@@ -10,7 +10,9 @@ from autodream.detectors.mining.prose import FENCE, QUOTE_CHARS, Prose, best_quo
 from autodream.findings.finding import Evidence
 from autodream.sources.github.records import Thread
 
+LENGTH = "it is discussed at length"
 _ARGUED_CHARS = 200
+_DEBATE_CHARS = 800  # a debate covers several proposals, so no one phrase tells how it ended
 
 
 class Dispute(NamedTuple):
@@ -31,7 +33,12 @@ def read_dispute(thread: Thread, author: str) -> Dispute | None:
     start = next((index for index, turn in enumerate(turns) if not asks or _suggests(turn)), 0)
     proposal, replies = turns[start], turns[start + 1 :]
     answers = [turn for turn in replies if turn.author != proposal.author]
-    if not answers or not _is_opposed(proposal, answers) or _is_adopted(replies, proposal.author, author):
+    if not answers:
+        return None
+    is_debate = sum(len(turn.words) for turn in replies) > _DEBATE_CHARS
+    if not is_debate and (
+        not _is_opposed(proposal, answers) or _is_adopted(replies, proposal.author, author)
+    ):
         return None
     # Sometimes it is the proposer who finds the flaw.
     reason = best_quote(answers, cues.REASONS) or best_quote(replies, cues.REASONS)
@@ -90,7 +97,7 @@ def _signals(turns: list[Prose], author: str) -> dict[str, float]:
         "an alternative is proposed": count(cues.ALTERNATIVE, first.words),
         "a defect is reported": count(cues.DEFECT, first.words),
         "it is about wording": count(cues.WORDING, f"{first.words} {replies}"),
-        "it is discussed at length": len(replies) / 60,
+        LENGTH: len(replies) / 60,
         "a constraint is named": count(cues.CONSTRAINT, replies),
         "a cost is named": count(cues.COST, replies),
         "it was tried or measured": count(cues.TRIED, replies),

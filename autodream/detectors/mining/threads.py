@@ -11,25 +11,25 @@ from autodream.detectors.mining.notes import UNCHECKED, Rejection, transcript
 from autodream.sources.github.records import Item, Thread
 
 # Log-odds, from `benchmarks/review_threads.py --fit`.
-BIAS = -2.2
+BIAS = -2.1
 WEIGHTS = {
-    "an alternative is proposed": 0.27,
-    "a defect is reported": -0.31,
-    "it is about wording": -0.59,
-    "it is discussed at length": 0.42,
-    "a constraint is named": 0.54,
-    "a cost is named": 0.41,
-    "it was tried or measured": 0.33,
-    "someone doubts it": 0.25,
-    "someone would keep the code": 0.29,
-    "the answer says what would happen": 0.26,
-    "the answer opens with what would happen": 0.51,
-    "the author's last word is a no": 0.27,
-    "the proposer gives in": 0.26,
-    "giving in ends the thread": 0.29,
-    "a change is mentioned": -0.23,
-    "the pull request left the lines alone": 0.46,
-    "the proposed code is absent": 0.21,
+    "an alternative is proposed": 0.23,
+    "a defect is reported": -0.22,
+    "it is about wording": -0.44,
+    "it is discussed at length": 0.5,
+    "a constraint is named": 0.33,
+    "a cost is named": 0.3,
+    "it was tried or measured": 0.21,
+    "someone doubts it": 0.16,
+    "someone would keep the code": 0.11,
+    "the answer says what would happen": 0.15,
+    "the answer opens with what would happen": 0.28,
+    "the author's last word is a no": 0.18,
+    "the proposer gives in": 0.22,
+    "giving in ends the thread": 0.26,
+    "a change is mentioned": -0.18,
+    "the pull request left the lines alone": 0.35,
+    "the proposed code is absent": 0.12,
 }
 _WORTH_SAYING = 0.15  # of log-odds
 
