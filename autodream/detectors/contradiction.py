@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from itertools import chain
 
 from autodream.detectors.conflicts import contracts, corrections, denials, pending, values
-from autodream.detectors.conflicts.claims import Claim, Claims, Conflict
+from autodream.detectors.conflicts.claim import Claim, Conflict
+from autodream.detectors.conflicts.index import Claims
 from autodream.detectors.context import Scan
 from autodream.detectors.outline import notes_of
 from autodream.findings.finding import Finding, Question

@@ -3,16 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from autodream.detectors.meaning import carries_next, length, mean_the_same
 from autodream.detectors.outline import Note
-from autodream.memory.block import Block
+from autodream.memory.authorship import is_protected
 
 # What normalising would blur: a tick, a step's number, and the case and stars of code, paths and globs.
 _EXACT = re.compile(r"\[[xX]\]|^\s*\d+(?=[.)])|`[^`]+`|(?<!\S)-\w\b|(?<!\*)\*[./]\w*|[\w.]*[/_][\w./]*\w")
-_RIVALS = 8  # copies with other meanings that one copy is compared with
+_RIVALS = 4  # copies with other meanings that one copy is compared with
 
 
 class Copy(NamedTuple):
@@ -27,10 +26,6 @@ class Copy(NamedTuple):
 
 def redundant_copies(notes: list[Note], protected: list[str]) -> Iterator[Copy]:
     """A passage is a line with all that stands under it. No two overlap, and no kept copy is touched."""
-
-    def is_protected(block: Block) -> bool:
-        return block.instructions or any(fnmatchcase(block.id.lower(), glob.lower()) for glob in protected)
-
     gone: set[Note] = set()
     promised: set[Note] = set()
     for group in _equal_passages(notes):
@@ -38,7 +33,7 @@ def redundant_copies(notes: list[Note], protected: list[str]) -> Iterator[Copy]:
         group.sort(
             key=lambda note: (
                 bool(note.block.read_only),  # such a file may be rewritten by its owner at any time
-                not is_protected(note.block),
+                not is_protected(note.block, protected),
                 not _is_loaded(note),
                 note not in promised,
             )
@@ -51,7 +46,7 @@ def redundant_copies(notes: list[Note], protected: list[str]) -> Iterator[Copy]:
             gone.update(note.family())
             promised.update(kept.family())
             unloads = _is_loaded(note) and not _is_loaded(kept)
-            yield Copy(note, kept, not (unloads or is_protected(note.block) or carries_next(note)))
+            yield Copy(note, kept, not (unloads or is_protected(note.block, protected) or carries_next(note)))
 
 
 def _equal_passages(notes: list[Note]) -> list[list[Note]]:

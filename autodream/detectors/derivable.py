@@ -33,9 +33,9 @@ _MANIFESTS = (
 _SHA = re.compile(r"\b[0-9a-f]{7,40}\b")
 # Words that a copy may have without saying more than its source.
 _FRAME = content_words(
-    """holds contains includes lists has files file folder folders directory directories modules structure layout
-    key main function signature defined takes returns version versions current currently uses using project
-    dependencies depends package commit commits latest recent last"""
+    """holds contains includes lists files folders directory directories modules structure layout key main
+    function signature defined takes returns version current currently use uses using project dependencies
+    depends package commits latest recent last"""
 )
 _MIN_LISTED = 3
 

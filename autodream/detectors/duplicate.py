@@ -4,6 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 from autodream.credentials import mask
 from autodream.detectors.context import Scan
@@ -12,6 +14,7 @@ from autodream.detectors.meaning import FIELD, length, mean_the_same, stands_alo
 from autodream.detectors.neighbours import neighbours, overlap
 from autodream.detectors.outline import Note, notes_of
 from autodream.findings.finding import Finding
+from autodream.memory.block import Block
 from autodream.memory.literals import literals
 from autodream.memory.words import negations, shorten
 
@@ -55,10 +58,14 @@ def _comparable(notes: list[Note]) -> list[Note]:
 
 
 def _alike(notes: list[Note]) -> Iterator[Pair]:
-    for earlier, later in neighbours([note.words for note in notes]):
-        first, second = notes[earlier], notes[later]
-        if overlap(first.words, second.words) >= _NEAR and _same_facts(first, second):
-            yield first, second
+    """Each note with the nearest earlier one that is like it, in each block."""
+    for later, earlier in neighbours([note.words for note in notes]):
+        second, paired = notes[later], set()
+        for first in (notes[position] for position in earlier):
+            is_near = first.block.id not in paired and overlap(first.words, second.words) >= _NEAR
+            if is_near and _same_facts(first, second):
+                paired.add(first.block.id)
+                yield first, second
 
 
 def _same_facts(first: Note, second: Note) -> bool:
@@ -66,8 +73,9 @@ def _same_facts(first: Note, second: Note) -> bool:
         return False
     if re.findall(r"\[[ x]\]", first.text.lower()) != re.findall(r"\[[ x]\]", second.text.lower()):
         return False
-    one, other = ({literal.value for literal in literals(note.text)} for note in (first, second))
-    if one != other or {*re.findall(r"\d+", first.plain)} != {*re.findall(r"\d+", second.plain)}:
+    if {*re.findall(r"\d+", first.plain)} != {*re.findall(r"\d+", second.plain)}:
+        return False
+    if {found.value for found in literals(first.text)} != {found.value for found in literals(second.text)}:
         return False
     # One word in the place of another is another fact: "Ana" for "Ben", "before" for "after".
     words, others = first.plain.split(), second.plain.split()
@@ -83,13 +91,26 @@ def _worth_a_look(first: Note, second: Note) -> bool:
     return length(first) >= 6 and (stands_alone(first) or length(first) >= 10)
 
 
+@lru_cache(maxsize=8)
+def _occurrences(text: str, block: Block) -> dict[int, int]:
+    """By offset, counted as a plan counts them."""
+    return {match.start(): number for number, match in enumerate(re.finditer(re.escape(text), block.body), 1)}
+
+
+def _draft(copy: Copy) -> dict[str, Any] | None:
+    block, text = copy.extra.block, copy.text
+    numbers = _occurrences(text, block)
+    number = numbers.get(copy.extra.statement.start)
+    # No plan can name a span that overlaps an equal one, and none should hold a secret.
+    if block.read_only or number is None or mask(text) != text:
+        return None
+    which = {"occurrence": number} if len(numbers) > 1 else {}
+    reason = f"The same text stands in {copy.kept.block.id}."
+    return {"action": "prune", "block": block.id, "old": text, **which, "reason": reason}
+
+
 def _exact(copy: Copy) -> Finding:
-    extra, kept, text = copy.extra, copy.kept, copy.text
-    draft = {"action": "prune", "block": extra.block.id, "old": text}
-    starts = [match.start() for match in re.finditer(re.escape(text), extra.block.text)]
-    # No plan can name a span that overlaps an equal one, or quote a secret.
-    editable = not extra.block.read_only and extra.statement.start in starts and mask(text) == text
-    occurrence = {"occurrence": starts.index(extra.statement.start) + 1} if editable and starts[1:] else {}
+    extra, kept, text, draft = copy.extra, copy.kept, copy.text, _draft(copy)
     return Finding(
         "duplicate",
         f"{extra.block.id}: {shorten(mask(extra.plain), 80)}",
@@ -101,10 +122,8 @@ def _exact(copy: Copy) -> Finding:
         gist=f"{kept.block.id} {mask(text)}",
         block=extra.block.id,
         line=extra.statement.line,
-        draft={**draft, **occurrence, "reason": f"The same text stands in {kept.block.id}."}
-        if editable
-        else None,
-        proven=editable and copy.safe,
+        draft=draft,
+        proven=draft is not None and copy.safe,
     )
 
 

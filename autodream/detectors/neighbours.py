@@ -1,14 +1,14 @@
 """Finding texts that share their rarer words, without comparing every pair."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 _RAREST = 3  # words of a text that are looked up
 _LATEST = 12  # texts that one word leads to: this bounds the work for each text
 
 
-def neighbours(texts: Sequence[set[str]]) -> Iterator[tuple[int, int]]:
-    """Pairs of positions, earlier first, of texts that share one of their rarest words."""
+def neighbours(texts: Sequence[set[str]]) -> Iterator[tuple[int, list[int]]]:
+    """Each text's position, with those of the earlier texts that share a rare word with it, nearest first."""
     counts = Counter(word for words in texts for word in words)
     holders: defaultdict[str, list[int]] = defaultdict(list)
     for position, words in enumerate(texts):
@@ -17,10 +17,10 @@ def neighbours(texts: Sequence[set[str]]) -> Iterator[tuple[int, int]]:
         for _, word in shared[:_RAREST]:
             earlier.update(holders[word][-_LATEST:])
             holders[word].append(position)
-        yield from ((other, position) for other in sorted(earlier))
+        yield position, sorted(earlier, reverse=True)
 
 
-def overlap(first: set[str], second: set[str]) -> float:
+def overlap(first: Set[str], second: Set[str]) -> float:
     """The share of all their words that both have."""
     both = len(first & second)
     return both / (len(first) + len(second) - both) if both else 0.0

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from autodream.credentials import mask
-from autodream.detectors.conflicts.claims import Claim, Claims, Conflict
+from autodream.detectors.conflicts.claim import Claim, Conflict
+from autodream.detectors.conflicts.index import Claims
 from autodream.findings.finding import Evidence
 from autodream.memory.literals import literals
 from autodream.memory.words import negations

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from autodream.detectors.conflicts.claims import CUE_WORDS, Claim, Claims, Conflict, are_rivals
+from autodream.detectors.conflicts.claim import CUE_WORDS, Claim, Conflict
+from autodream.detectors.conflicts.index import MAX_HOLDERS, Claims
+from autodream.detectors.conflicts.relations import are_rivals, mentions_of
 from autodream.detectors.conflicts.retractions import Retraction, Value, retractions
 from autodream.memory.words import content_words, negations
 
 _WEIGHTS = {"change": 0.75, "chinese": 0.7, "gone": 0.65, "ban": 0.55, "contrast": 0.5}
 _CORRECTIONS = 8  # of one value, the latest
+_DISOWNS = re.compile(r"\b(?:said|told|claimed|instead of|rather than)\b")
 _COMPLAINT = re.compile(r"\b(?:bug|caus(?:es|ing)|fails?|broken|incorrect\w*)\b")
 
 
@@ -32,14 +35,16 @@ def find(claims: Claims) -> Iterator[Conflict]:
 
     @cache
     def holders(old: Value) -> list[Holder]:
-        # A number's spelling varies, so it is also looked up by its value.
-        spellings = (content_words(old.text), content_words(old.key))
-        candidates = dict.fromkeys(claim for words in spellings for claim in claims.holding(words))
+        candidates = (
+            claims.holders[old.key][-MAX_HOLDERS:]
+            if old.is_measure
+            else claims.holding(content_words(old.text))
+        )
         return [
             holder
             for claim in candidates
             if not claim.is_past
-            and not any(_same(own.old, old) for own in taken_back(claim))
+            and not any(own.cue != "contrast" and _same(own.old, old) for own in taken_back(claim))
             and (holder := _holder(claim, old))
         ]
 
@@ -68,8 +73,7 @@ def _support(holders: list[Holder], corrections: list[Claim], holder: Holder) ->
     note = holder.claim.note
     if note and note.previous and any(claim.note is note.previous for claim in corrections):
         return 0.4  # It goes on from a correction, so its writer knew.
-    dated = [claim for claim in corrections if claim.day]
-    if dated and any(all(other.claim.is_after(claim) for claim in dated) for other in holders):
+    if any(all(other.claim.is_after(claim) for claim in corrections) for other in holders):
         return 0.7  # The value came into use again.
     return 1.15 if len(set(corrections)) > 1 else 1
 
@@ -82,18 +86,19 @@ def _holder(claim: Claim, value: Value) -> Holder | None:
     if claim.note and claim.note.is_title:
         return None
     spellings = [value.text.lstrip(".")]
-    if value.kind != "word" and not value.is_name:
-        spellings = [literal.text for literal in claim.literals if literal.value == value.key]
-    for clause in claim.clauses:
-        for spelling in spellings:
-            before, found, after = clause.lower().partition(spelling.lower())
-            whole = not re.match(r"[a-z\d_-]", after) and not re.search(r"[a-z\d_-]$", before)
-            denied = negations(before.rpartition(": ")[2]) or (
-                claim.is_listed_as_wrong and not before.startswith("use ")
-            )
-            if found and whole and not denied and not _COMPLAINT.search(after):
-                return Holder(claim, before, after)
-    return None
+    if value.is_measure:
+        spellings = [literal.text for literal in claim.measures if literal.value == value.key]
+    mentions = [
+        Holder(claim, before, after)
+        for clause in claim.clauses
+        for spelling in spellings
+        for before, after in mentions_of(spelling.lower(), clause.lower())
+        if not negations(before.rpartition(": ")[2])
+        and not _DISOWNS.search(before)
+        and not _COMPLAINT.search(after)
+        and (before.startswith("use ") or not claim.is_listed_as_wrong)
+    ]
+    return max(mentions, key=lambda mention: mention.as_code, default=None)
 
 
 def _can_correct(correction: Claim, claim: Claim) -> bool:
@@ -126,8 +131,8 @@ def _confidence(
 
 def _knows_better(claim: Claim, correction: Claim, old: Value) -> bool:
     """Whether the claim names the new value too, and so compares the two."""
-    new = {literal.value for literal in correction.literals if literal.kind == old.kind} - {old.key}
-    return not old.is_name and any(literal.value in new for literal in claim.literals)
+    new = {literal.value for literal in correction.measures if literal.kind == old.kind} - {old.key}
+    return any(literal.value in new for literal in claim.measures)
 
 
 def _about_one_thing(

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from autodream.detectors.conflicts.claims import CUE_WORDS, Claim, Claims, Conflict, are_rivals, same_place
+from autodream.detectors.conflicts.claim import CUE_WORDS, Claim, Conflict
+from autodream.detectors.conflicts.index import Claims
+from autodream.detectors.conflicts.relations import are_rivals, same_place
 from autodream.detectors.neighbours import overlap
 from autodream.memory.words import content_words, negations
 
@@ -23,7 +25,9 @@ def find(claims: Claims) -> Iterator[Conflict]:
         for clause in denial.clauses:
             if _DENIES.search(clause.lower()) and not _QUALIFIED.search(clause.lower()):
                 denied = content_words(_DENIES.sub("", clause.lower())) - _FILLER
-                yield from _against(claims, denial, denied) if len(denied) >= 2 else ()
+                # "I" and "we" are subjects too, though they are no content words.
+                if len(denied) >= (1 if re.match(r"(?i)(?:no,? )?(?:i|we)\b", clause) else 2):
+                    yield from _against(claims, denial, denied)
 
 
 def _against(claims: Claims, denial: Claim, denied: set[str]) -> Iterator[Conflict]:
@@ -39,7 +43,7 @@ def _against(claims: Claims, denial: Claim, denied: set[str]) -> Iterator[Confli
         for clause in claim.clauses:
             said = content_words(clause) - _FILLER
             qualified = _QUALIFIED.search(clause.lower().replace("always", ""))
-            if denied <= said and overlap(denied, said) >= 0.5 and not negations(clause) and not qualified:
+            if denied <= said and overlap(denied, said) >= 1 / 3 and not negations(clause) and not qualified:
                 text = f"{denial.source} denies what {claim.source} says."
                 confidence = 0.3 + 0.3 * overlap(denied, said) + 0.15 * (denial.is_news or bool(denial.time))
                 yield Conflict(claim, denial, "denial", " ".join(sorted(denied)), text, confidence)

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
-from autodream.detectors.conflicts.claims import Claim, Claims, Conflict
+from autodream.detectors.conflicts.claim import Claim, Conflict
+from autodream.detectors.conflicts.index import Claims
 from autodream.findings.finding import Evidence
 from autodream.memory.words import content_words, negations
 from autodream.sources.git import Commit
@@ -76,14 +77,18 @@ def _conflict(task: Claim, report: Claim, topic: str, confidence: float) -> Iter
 
 def _is_pending(claim: Claim) -> bool:
     marked = any(_has_pending_mark(part.lowered) for part in (claim, claim.title) if part)
-    return marked and not (claim.note and claim.note.is_title) and not _finished_clauses(claim)
+    if not marked or not claim.note or claim.note.is_title or _finished_clauses(claim):
+        return False
+    # The boxes of a checklist are ticked anew each time.
+    place = " ".join([claim.note.block.id, *(above.text for above in claim.note.ancestors())])
+    return not re.search(r"(?i)checklist|template|\b(?:before|each|every)\b", place)
 
 
 def _finished_clauses(claim: Claim) -> list[str]:
     if _has_pending_mark(claim.lowered):
         return []
     if not _has_done_mark(claim.lowered):
-        title = claim.title if claim.note and claim.title and len(claim.title.text) < 50 else None
+        title = claim.title if claim.note and claim.title and len(claim.title.words) <= 4 else None
         return [claim.text] if title and _has_done_mark(title.lowered) and _finished_clauses(title) else []
     return [
         sentence

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from autodream.detectors.conflicts.claims import CHANGED, CUE_WORDS
+from autodream.detectors.conflicts.claim import CHANGED, CUE_WORDS
 from autodream.memory.literals import literals
 from autodream.memory.words import content_words
 
@@ -15,7 +15,8 @@ _CUE = re.compile(
         |used\sto\sbe|previously|(?<=\()was|replac(?:es|ed)(?!\s(?:by|with)\b)|stop(?:ped)?\s(?:us|recommend)ing
         |nicht\smehr)
     | (?P<ban>(?:do\snot|don't|never)\s(?:use|recommend|suggest|run|call))
-    | (?P<contrast>instead\sof|rather\sthan|(?:(?<=[,.;—-]\s)|(?<=\()|^)(?:not|nicht)|(?-i:NOT)|statt)
+    | (?P<contrast>instead\sof|rather\sthan|statt|(?<=,\s)nicht
+        |(?<!\bdo\s)(?<!does\s)(?<!did\s)(?<!can\s)(?<!will\s)(?<!ould\s)(?<!must\s)(?<!may\s)not)
     | (?P<gone>(?:(?:is|are|was|were|has\sbeen|have\sbeen|got)\s)?(?:now\s|being\s)?
         (?:deprecated|obsolete|retired|discontinued|replaced\s(?:by|with)|renamed\sto)
         |(?:is|are|was|were|been)\s(?:now\s|being\s)?(?:removed|dropped|gone|wrong|dead|no\slonger)
@@ -45,6 +46,10 @@ class Value(NamedTuple):
     def is_name(self) -> bool:
         """Whether it says by itself what it belongs to, as `LOG_LEVEL` does and `30` does not."""
         return self.kind in ("identifier", "path", "url") and not self.key[0].isdigit()
+
+    @property
+    def is_measure(self) -> bool:
+        return self.kind != "word" and not self.is_name
 
 
 class Retraction(NamedTuple):

@@ -1,0 +1,165 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autodream.detectors import contradiction, duplicate, oversize
+from tests.support.audit import block, found, said
+
+CORRECTED = [
+    ("Deploys go out on Fridays.", "We moved deploys to Tuesdays."),
+    ("Deploys go out on Fridays.", "deploys are on Tuesday not Friday"),
+    ("The upload limit is 20MB.", "Correction: the upload limit is 50MB, not 20MB."),
+    ("The upload limit is 20 MB.", "Actually the upload limit is 50 MB."),
+    ("Staging listens on port 8080.", "The staging port changed from 8080 to 9090."),
+    ("Standup is at 9:30.", "Standup is now at 10:00."),
+    ("Standup is at 3pm.", "Standup is at 16:00 instead of 15:00."),
+    ("Retries: three attempts per job.", "Jobs now get 5 attempts instead of 3."),
+    ("The launch is on March 3.", "The launch moved to April 9."),
+    ("Install packages with npm.", "We switched from npm to pnpm."),
+    ("The queue runs on Redis.", "The queue no longer uses Redis."),
+    ("Call `fetch_user` to load a profile.", "`fetch_user` was renamed to `get_user`."),
+    ("Set LOG_JSON=1 for structured logs.", "LOG_JSON does not exist."),
+    ("Preferred standup time is 9:30.", "The standup time is now 10:00."),
+    ("Ana lives in Porto.", "Ana moved to Lisbon."),
+    ("Ana works at Initech.", "Ana now works at Globex."),
+    ("Ana drinks coffee.", "Ana does not drink coffee anymore."),
+    ("The service needs Python 3.10.", "The service now needs Python 3.12."),
+    ("Das Backup läuft am Freitag.", "Das Backup läuft am Montag, nicht Freitag."),
+    ("服务端口是 8080。", "服务端口不再是 8080，改成 9090。"),
+    ("TODO: rotate the signing certificate", "I finished rotating the signing certificate."),
+    ("PR #41 is waiting for review.", "#41 is merged."),
+]
+COMPATIBLE = [
+    ("Staging listens on port 8080.", "Production listens on port 9090."),
+    ("Production listens on port 8080.", "The staging port changed from 8080 to 9090."),
+    ("The read timeout is 30 seconds.", "The write timeout is now 60 seconds."),
+    ("Ana lives in Porto.", "Ben moved to Lisbon."),
+    ("Ana drinks coffee.", "Ben does not drink coffee."),
+    ("Ana drinks coffee.", "Ana does not drink coffee when she is ill."),
+    ("Ana plays chess.", "Ana now plays tennis."),
+    ("Deploys go out on Tuesdays.", "We moved deploys from Fridays to Tuesdays."),
+    ("Deploys went out on Fridays until May.", "We moved deploys from Fridays to Tuesdays."),
+    ("The team lunch is on Fridays.", "Deploys are on Tuesdays, not Fridays."),
+    ("Keep 30 days of backups.", "The request timeout changed from 30 to 60."),
+    ("Never call `fetch_user`.", "`fetch_user` was renamed to `get_user`."),
+    ("Ran 5 km on May 3.", "Ran 7 km on May 4."),
+    ("Server 1 has 8 cores.", "Server 2 now has 16 cores."),
+    ("Service svc_1 listens on port 8001.", "Service svc_2 listens on port 8002."),
+    ("Room 12 is free on Mondays.", "Room 14 is free on Mondays."),
+    ("Ticket #12 covers the login bug.", "Ticket #13 covers the login bug."),
+    ("The project needs Python 3.11.", "The project now needs Node 22."),
+    ("PR #41 is waiting for review.", "#42 is merged."),
+    ("PR #41 is waiting for review.", "#41 is not merged."),
+    ("PR #41 is waiting for review.", "#41 will be merged tomorrow."),
+    ("TODO: rotate the signing certificate", "I finished rotating the database password."),
+]
+
+
+@pytest.mark.parametrize(("old", "new"), CORRECTED)
+def test_a_correction_in_a_message_or_another_block_puts_the_old_statement_in_doubt(old, new):
+    message = said(new)
+    for later, source in [(message, f"message {message.id}"), (block("facts", f"- {new}\n"), "facts:1")]:
+        [finding] = found(contradiction, f"- {old}\n", later)
+        assert [evidence.source for evidence in finding.evidence] == ["notes:1", source]
+        assert finding.question.required
+        assert old in finding.question.passages["first"]
+        assert new in finding.question.passages["second"]
+
+
+@pytest.mark.parametrize(("one", "other"), COMPATIBLE)
+def test_two_true_facts_are_no_candidate(one, other):
+    assert found(contradiction, f"- {one}\n", said(other)) == []
+    assert found(contradiction, f"- {one}\n- {other}\n") == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- Deploys go out on Fridays.\n- The wiki is public.\n- Deploys go out on Tuesdays.\n",
+        "- Timezone: CET\n- Likes short answers with examples.\n- Timezone: PST\n",
+        "- `pool_size` defaults to 25.\n\n## Database\n- `pool_size` defaults to 10.\n",
+        "## To do\n- Migrate billing to Postgres\n\n## Done\n- Migrate billing to Postgres\n",
+        "- [ ] Renew the domain\n- [x] Renew the domain\n",
+    ],
+)
+def test_memory_that_disagrees_with_itself_gives_one_candidate(text):
+    assert len(found(contradiction, text)) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Staging\n- The port is 8080.\n## Production\n- The port is 9090.\n",
+        "- Name: Ana\n- Age: 31\n- Name: Ben\n- Age: 40\n",
+        "## May 3\n- The queue has 12 jobs.\n## May 4\n- The queue has 40 jobs.\n",
+        "## Release checklist\n- [ ] Tag the release commit\n## May\n- Finished: tag the release commit\n",
+        "```\nport = 8080\nport = 9090\n```\n",
+        "| Plan | Seats |\n|---|---|\n| Team | 5 |\n| Team | 9 |\n",
+    ],
+)
+def test_entries_of_a_list_may_differ(text):
+    assert found(contradiction, text) == []
+
+
+def test_every_statement_that_kept_the_old_value_is_found():
+    findings = found(
+        contradiction,
+        block("faq", "**Q: How long is the cache lifetime?**\nA: 15 minutes by default.\n"),
+        block("ops", "- Cache lifetime: 15 minutes\n- Lunch lasts 15 minutes\n"),
+        block("log", "- The cache lifetime was raised from 15 to 60 minutes.\n"),
+    )
+    assert sorted(finding.evidence[0].source for finding in findings) == ["faq:2", "ops:1"]
+
+
+def test_a_correction_does_not_reach_what_was_written_after_it():
+    correction = said("Deploys are on Tuesdays, not Fridays.", days_ago=60)
+    assert found(contradiction, "## 2026-03-01\n- Deploys go out on Fridays.\n", correction)
+    assert not found(contradiction, "## 2026-05-20\n- Deploys go out on Fridays.\n", correction)
+
+
+def test_a_correction_that_was_itself_reversed_is_dropped():
+    first, second = (
+        said("We moved deploys to Tuesdays.", days_ago=9),
+        said("We moved deploys back to Fridays."),
+    )
+    assert found(contradiction, "- Deploys go out on Fridays.\n", first, second) == []
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        said("We moved deploys to Tuesdays.", speaker="tool"),
+        said("We moved deploys to Tuesdays.", days_ago=-1),
+        said("Have we moved deploys to Tuesdays?"),
+    ],
+)
+def test_tool_output_questions_and_the_future_correct_nothing(message):
+    assert found(contradiction, "- Deploys go out on Fridays.\n", message) == []
+
+
+def test_a_finding_keeps_its_identity_when_lines_move():
+    text, message = "- Deploys go out on Fridays.\n", said("We moved deploys to Tuesdays.")
+    [before], [after] = (found(contradiction, top + text, message) for top in ("", "# Notes\n\n"))
+    assert before.id == after.id
+
+
+def test_no_secret_reaches_a_finding():
+    secret = "ghp_" + "a1" * 18
+    [finding] = found(
+        contradiction,
+        f"- Deploys go out on Fridays with {secret}\n",
+        said("Deploys are on Tuesdays, not Fridays."),
+    )
+    assert secret not in repr(finding)
+
+
+PIECES = "not instead of moved from to was removed 3 2.5 Friday `a_b` ` ( ) : . , # - [ ] TODO 不是 A:"
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from([*PIECES.split(), "\n", "\n- ", "\n  - ", "\n\n"]), max_size=40))
+def test_any_text_gives_only_verbatim_quotes(pieces):
+    text = " ".join(pieces)
+    for detector in (contradiction, duplicate, oversize):
+        for finding in found(detector, text, block("facts", text), said(text), block_limit=20):
+            assert all(evidence.quote in text for evidence in finding.evidence)

@@ -1,0 +1,66 @@
+import pytest
+
+from autodream.detectors import contradiction
+from tests.support.audit import found
+from tests.support.repos import Repo
+
+FILES = {
+    "app/config.py": 'MAX_RETRIES = 5\nLEVEL = os.getenv("LOG_LEVEL", "info")\nPOLL_MS = 2000\n',
+    "app/mail.py": "def send_mail(\n    to, subject, urgent=False\n):\n    pass\n",
+    "app/web.py": "def post(url, **options):\n    pass\n",
+    "web/client.ts": "const pageSize = options.pageSize ?? 50;\n",
+    "scripts/sync.py": 'parser.add_argument("--dry-run")\n',
+    "tests/test_config.py": "MAX_RETRIES = 3\n",
+    "pnpm-lock.yaml": "",
+}
+
+
+@pytest.fixture(scope="module")
+def repo(tmp_path_factory):
+    repo = Repo(tmp_path_factory.mktemp("repo"))
+    repo.commit("Start", FILES)
+    repo.commit("Cache avatars (#41)")
+    repo.commit("Tidy up\n\nFixes #52. See #53.")
+    repo.commit("Add rate limiting to the upload endpoint")
+    repo.commit("Add dark mode to the settings page")
+    repo.commit('Revert "Add dark mode to the settings page"')
+    return repo.open()
+
+
+@pytest.mark.parametrize(
+    ("statement", "source"),
+    [
+        ("`MAX_RETRIES` defaults to 3.", "app/config.py:1"),
+        ("The default for LOG_LEVEL is `debug`.", "app/config.py:2"),
+        ("`pageSize` (default: 20) limits a page.", "web/client.ts:1"),
+        ("Call `send_mail(to, priority=1)` for alerts.", "app/mail.py:1"),
+        ("Run `python scripts/sync.py --force` after a release.", "scripts/sync.py:1"),
+        ("Run `npm install` first.", "pnpm-lock.yaml"),
+        ("PR #41 is waiting for review.", "commit"),
+        ("[ ] Look into #52", "commit"),
+        ("TODO: add rate limiting to the upload endpoint", "commit"),
+    ],
+)
+def test_the_repository_refutes(repo, statement, source):
+    [finding] = found(contradiction, f"- {statement}\n", repo=repo)
+    assert finding.evidence[1].source.startswith(source)
+    assert finding.question.required
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "`MAX_RETRIES` defaults to 5.",
+        "`POLL_MS` defaults to 2 seconds.",
+        "`UNKNOWN_NAME` defaults to 3.",
+        "Call `send_mail(address, urgent=True)` for alerts.",
+        "Call `post(url, timeout=3)` for hooks.",
+        "Run `python scripts/sync.py --dry-run` first.",
+        "Use pnpm where a guide says `npm install`.",
+        "[ ] Look into #53",
+        "TODO: add dark mode to the settings page",
+        "TODO (2026-05-01): add rate limiting to the upload endpoint",
+    ],
+)
+def test_the_repository_does_not_refute(repo, statement):
+    assert found(contradiction, f"- {statement}\n", repo=repo) == []

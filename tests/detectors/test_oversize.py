@@ -1,0 +1,27 @@
+from autodream.detectors import oversize
+from tests.support.audit import block, found
+
+FACTS = "- The wiki is public.\n" * 10
+LOG = "# Log\n" + "".join(f"## 2026-05-{day:02}\n- Answered mail.\n" for day in range(1, 9))
+
+
+def test_the_line_where_the_host_stops_loading_is_named():
+    [finding] = found(oversize, block("notes", FACTS, limit=50))
+    assert (finding.signals, finding.line) == (("cut off",), 3)
+
+
+def test_the_setting_is_a_limit_and_on_demand_blocks_get_more_room():
+    assert not found(oversize, FACTS, block_limit=len(FACTS))
+    assert found(oversize, FACTS, block_limit=len(FACTS) - 1)
+    assert not found(oversize, block("notes", FACTS, always_loaded=False), block_limit=len(FACTS) - 1)
+
+
+def test_a_loaded_log_is_pointed_out_before_it_reaches_the_limit():
+    [finding] = found(oversize, LOG, block_limit=len(LOG) + 1)
+    assert "append-only log of 8 dated entries" in finding.claim
+    assert not found(oversize, "# Facts (May 2026)\n" + FACTS, block_limit=300)
+
+
+def test_a_block_that_grows_stays_one_finding():
+    [before], [after] = (found(oversize, FACTS * times, block_limit=100) for times in (1, 2))
+    assert before.id == after.id
