@@ -4,6 +4,9 @@ import os
 import subprocess
 from datetime import UTC, datetime, timedelta
 
+from autodream.detectors.context import Scan
+from autodream.memory.block import Block
+from autodream.settings import Settings
 from autodream.sources.git import Repository
 
 START = datetime(2026, 1, 1, 12, tzinfo=UTC)
@@ -55,3 +58,13 @@ class Repo:
 
     def open(self, cache=None, revision=None):
         return Repository.open(self.path, cache, revision)
+
+    def scan(self, cache=None, revision=None):
+        """What a detector is given, with each AGENTS.md as memory."""
+        repo = self.open(cache, revision)
+        blocks = [
+            Block(path, repo.root / path, text=repo.read(path))
+            for path in repo.files
+            if path.endswith("AGENTS.md")
+        ]
+        return Scan(self.now, Settings(), blocks, repo)

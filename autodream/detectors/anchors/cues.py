@@ -20,8 +20,8 @@ _ABSENT = re.compile(
 )
 # Before the name, in the same clause.
 _LEADS = re.compile(
-    r"""(?:\b(?:e\.g\b|eg\b|for\ (?:example|instance)|(?<!\w\ )examples?:|(?:an|as)\ example|such\ as|like\s|z\.\ ?B\.)
-        |例如|比如|例えば)[^;)]*$
+    r"""(?:\b(?:e\.g\b|eg\b|for\ (?:example|instance)|(?<!\w\ )examples?:|(?:an|as)\ example
+        |such\ as|like\s|z\.\ ?B\.)|例如|比如|例えば)[^;)]*$
     |\b(?:instead(?:\ of)?|rather\ than|not|never|no|don't|avoid|without|old|legacy|deprecated|was|were
         |creates?|created|add\ a|new|named?|generates?|generated|writes?|written|saves?|saved|outputs?
         |produces?|exports?\ to|touch|mkdir|rm|mv)\b:?

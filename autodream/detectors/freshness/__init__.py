@@ -18,16 +18,13 @@ from autodream.sources.git.words import holders
 
 def detect(scan: Scan) -> Iterator[Finding]:
     with whole_history(scan) as repo:
-        notes = Notes(repo, scan.blocks)
-        yield from findings_of(_drifts(notes, anchors_of(scan.statements)), notes)
-
-
-def _drifts(notes: Notes, anchors: list[Anchor]) -> Iterator[Drift]:
-    paths, symbols, targets = (
-        [anchor for anchor in anchors if anchor.kind == kind] for kind in ("path", "symbol", "target")
-    )
-    held = holders(notes.repo, {anchor.name for anchor in symbols})
-    yield from lost_paths(notes, paths)
-    yield from lost_targets(notes, targets)
-    yield from lost_symbols(notes, symbols, paths, held)
-    yield from changed_symbols(notes, symbols, held)
+        notes, anchors = Notes(repo, scan.blocks), anchors_of(scan.statements)
+        paths, symbols, targets = (
+            [anchor for anchor in anchors if anchor.kind == kind] for kind in ("path", "symbol", "target")
+        )
+        # Paths come first: they need the least of a clone that lacks old files.
+        yield from findings_of(lost_paths(notes, paths), notes)
+        yield from findings_of(lost_targets(notes, targets), notes)
+        held = holders(repo, {anchor.name for anchor in symbols})
+        yield from findings_of(lost_symbols(notes, symbols, paths, held), notes)
+        yield from findings_of(changed_symbols(notes, symbols, held), notes)

@@ -10,7 +10,7 @@ from autodream.detectors.anchors.paths import PathIndex, place_of
 from autodream.detectors.freshness.moves import Moves
 from autodream.memory.block import Block
 from autodream.sources.file_kinds import is_document
-from autodream.sources.git import Commit, Repository
+from autodream.sources.git import Commit, GitError, Repository
 from autodream.sources.git.memo import remembered
 
 _BLAMED = re.compile(r"^([0-9a-f]{40,}) \d+ (\d+)", re.MULTILINE)
@@ -52,7 +52,11 @@ class Notes:
             # A note that was copied to a new name often leaves a link under its old one.
             names = [self.moves.path_before(key[0], commit), *self._links.get(posixpath.dirname(key[0]), ())]
             texts = self.repo.read_objects([f"{commit.parents[0]}:{name}" for name in names])
-            self._past[key] = "\n".join(filter(None, texts))
+            try:
+                self._past[key] = "\n".join(filter(None, texts))
+            except GitError:
+                self._past[key] = ""
+                self.repo.unreadable.add(commit.sha)
         return anchor.written in self._past[key]
 
     @cached_property

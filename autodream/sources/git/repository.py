@@ -131,7 +131,9 @@ class Repository:
     def read(self, path: str, revision: str | None = None) -> str | None:
         """A file's text. None if it is missing, binary, over the limit or a link out of the repository."""
         if revision or self.pinned:
-            return next(self.read_objects([f"{revision or self.head}:{path}"]))
+            name = f"{revision or self.head}:{path.removeprefix('./')}"
+            texts = [] if path.startswith("../") else list(self.read_objects([name]))
+            return texts[0] if texts else None
         try:
             file = (self.root / path).resolve()
             if file.is_relative_to(self.root) and file.is_file() and file.stat().st_size <= MAX_FILE_BYTES:
