@@ -32,13 +32,13 @@ def ctxlint(printed: str) -> list[str]:
 
 
 def agents_md_lint(printed: str) -> list[str]:
-    return [json.dumps(finding) for finding in json.loads(printed)["findings"]]
+    return [found["value"] for file in json.loads(printed)["reports"] for found in file["findings"]]
 
 
 TOOLS = {
     "autodream": ([sys.executable, "-m", "autodream", *FRESHNESS_ONLY], ours),
     "ctxlint": (["ctxlint", "--checks", "paths,commands", "--format", "json"], ctxlint),
-    "agents-md-lint": (["agents-md-lint", "check", "--format", "json"], agents_md_lint),
+    "agents-md-lint": (["agents-md-lint", "check", "--json"], agents_md_lint),
 }
 
 
@@ -61,9 +61,7 @@ def main(table: str, *sources: str) -> None:
                 totals[tool].update(
                     found=found, listed=len(references), reports=len(reports), seconds=clock, cpu=cpu
                 )
-                print(
-                    f"{name} {revision} {tool}: {found}/{len(references)}, {len(reports)} reports, {clock:.1f} s, {cpu:.1f} s CPU"
-                )
+                print(f"{name} {revision} {tool}: {found}/{len(references)} in {len(reports)}, {clock:.1f} s")
                 distinct.update(reports if tool == "autodream" else ())
     for tool, total in totals.items():
         print(tool, {name: round(value, 1) for name, value in total.items()})

@@ -31,6 +31,5 @@ for root in map(Path, sys.argv[1:]):
             new = {question[:2] for question in questions if question[2:] not in asked}
             asked |= {question[2:] for question in questions}
             shares.append(len(new) / max(1, len(scan.statements)))
-    print(
-        f"{root}: first scan {shares[0]:.1%}, median day {median(shares[1:]):.1%}, worst day {max(shares[1:]):.1%}"
-    )
+    first, *daily = shares
+    print(f"{root}: first scan {first:.1%}, median day {median(daily):.1%}, worst day {max(daily):.1%}")

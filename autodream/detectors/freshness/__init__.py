@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from autodream.detectors.anchors.anchor import Anchor
 from autodream.detectors.anchors.extract import anchors_of
 from autodream.detectors.context import Scan
 from autodream.detectors.freshness.changed import changed_symbols
 from autodream.detectors.freshness.notes import Notes
 from autodream.detectors.freshness.paths import lost_paths
-from autodream.detectors.freshness.report import Drift, findings_of
+from autodream.detectors.freshness.report import findings_of
 from autodream.detectors.freshness.symbols import lost_symbols
 from autodream.detectors.freshness.targets import lost_targets
 from autodream.detectors.history_needed import whole_history
