@@ -80,6 +80,11 @@ def test_a_settled_refusal_outranks_a_long_exchange_on_wording(mine):
     assert [finding.subject for finding in findings] == ["github:acme/shop#2/r200", "github:acme/shop#1/r100"]
 
 
+def test_a_last_done_does_not_settle_a_long_debate(mine):
+    debate = [PROPOSAL, *[REFUSAL] * 10, ("reviewer", "Then test the rounding."), ("author", "Done.")]
+    assert mine(pull(1, *debate))[0].evidence[1].quote == REFUSAL[1]
+
+
 def test_a_suggestion_that_was_merged_after_all_is_no_finding(mine, repo):
     suggestion = ("reviewer", f"```suggestion\n    {LINE}\n```")
     merged = pull(1, suggestion, REFUSAL, merge=repo.merge, line="total = add_all(items)")

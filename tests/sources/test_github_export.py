@@ -6,6 +6,7 @@ from autodream.sources.github.export import read_export
 from tests.support.github import day, event, export, issue, pull, stamp
 
 THREAD = [("reviewer", "One."), ("author", "Two."), ("reviewer", "Three.")]
+ENDLESS = json.dumps(pull(2)).replace('"number": 2', '"number": 1e999')
 
 
 def read(folder, record, now=100):
@@ -62,7 +63,9 @@ def test_a_file_saved_again_by_an_editor_reads_the_same(tmp_path, encoding):
     assert read_export(tmp_path, day(100)) == ([clean], "")
 
 
-@pytest.mark.parametrize("content", ["", '{"pull": {"num', "[]", "{}", '{"pull": 3}', "[" * 100_000], ids=len)
+@pytest.mark.parametrize(
+    "content", ["", '{"pull": {"num', "[]", "{}", '{"pull": 3}', "[" * 100_000, ENDLESS], ids=len
+)
 def test_a_broken_file_is_named_and_the_rest_is_read(tmp_path, content):
     export(tmp_path, pull(1))
     (tmp_path / "pulls/2.json").write_text(content)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from filelock import FileLock
 
@@ -6,6 +8,7 @@ from autodream.sources.github import api
 from autodream.sources.github.export import STATE_FILE, read_export
 from autodream.sources.github.sync import locate
 from tests.support.github import GitHub, day, export, issue, pull, stamp
+from tests.support.scanning import autodream
 
 TOKEN = "ghp_" + "t0ken" * 7
 THREAD = [("reviewer", "One."), ("author", "Two."), ("reviewer", "Three.")]
@@ -187,3 +190,20 @@ def test_anything_else_is_refused_without_a_request(sync, github, spec):
     with pytest.raises(AutodreamError, match="neither OWNER/NAME nor an export"):
         sync(spec)
     assert github.requests == []
+
+
+def test_a_second_scan_gives_the_same_rows_and_a_third_sees_a_new_reply(github, tmp_path):
+    def scan():
+        github.requests.clear()
+        autodream(tmp_path, "scan", "--home", ".", "--github", "acme/shop")
+        return json.loads(autodream(tmp_path, "findings", "list", "--home", ".", "--all", "--json").stdout)
+
+    declined = [("reviewer", "Why not use floats instead?"), ("author", "They would break the export.")]
+    github.records[1] = pull(1, *declined)
+    first = scan()
+    assert [row["status"] for row in first] == ["open"]
+    assert scan() == first
+    assert set(github.requests) == {"issues"}
+    github.records[1] = pull(1, *declined, ("author", "Done after all."))
+    github.records[1]["pull"]["updated_at"] = stamp(20)
+    assert [row["status"] for row in scan()] == ["resolved"]

@@ -64,6 +64,6 @@ def _reason(comments: tuple[Comment, ...]) -> Quote | None:
     said = [prose_of(comment) for comment in comments]
     if any(_NO_DECISION.search(each.words) or cues.DEFERRAL.search(each.words) for each in said[-2:]):
         return None
-    objecting = (each for each in said if any(cue.search(each.words) for cue in cues.OBJECTIONS))
+    objecting = (each for each in said[::-1] if any(cue.search(each.words) for cue in cues.OBJECTIONS))
     reason = best_quote(objecting, cues.REASONS)
     return reason if reason and reason.fit > 1 else None

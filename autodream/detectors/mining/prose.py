@@ -69,9 +69,9 @@ def prose_of(comment: Comment) -> Prose:
 
 
 def best_quote(texts: Iterable[Prose], cues: tuple[re.Pattern[str], ...]) -> Quote | None:
-    """The best passage of all these texts, if any cue fires."""
-    quotes = (prose.best(cues) for prose in texts)
-    return max((quote for quote in quotes if quote.fit), key=lambda quote: quote.fit, default=None)
+    """The best passage of these texts, if any cue fires. Talk drifts, so later texts count for less."""
+    quotes = [quote for prose in texts if (quote := prose.best(cues)).fit]
+    return max(enumerate(quotes), key=lambda pair: pair[1].fit * 0.8 ** pair[0])[1] if quotes else None
 
 
 def _fit(words: str, cues: Iterable[re.Pattern[str]]) -> float:

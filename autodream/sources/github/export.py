@@ -49,7 +49,7 @@ def read_export(folder: Path, now: datetime) -> Export:
             item = _read(path)
         except KeyError as error:
             broken.append(f"{path} (it has no {error})")
-        except (AttributeError, TypeError):
+        except (AttributeError, OverflowError, TypeError):
             broken.append(f"{path} (it is not in the export layout)")
         except (AutodreamError, OSError, RecursionError, ValueError) as error:
             broken.append(f"{path} ({error})")
