@@ -8,14 +8,15 @@ from itertools import groupby
 from typing import NamedTuple
 
 from autodream.credentials import mask
+from autodream.detectors.code_lookup import Code, evidence_of
 from autodream.detectors.context import Incomplete, Scan
 from autodream.detectors.outline import Note, notes_of
 from autodream.findings.finding import Evidence, Finding
 from autodream.memory.words import content_words, is_rule, negations, normalise, shorten
-from autodream.sources.git import Repository
+from autodream.sources.git import Match, Repository
 
 _PATH = re.compile(r"[\w.@-]+(?:/[\w.@-]+)*")
-_SIGNATURE = re.compile(r"(\w{3,}) ?\(([^()]*\w[^()]*)\)")
+_SIGNATURE = re.compile(r"\b(\w{3,})\((?!\))")
 _DEFINES = re.compile(r"\b(?:def|function|func|fn|fun)\s")
 _VERSION = re.compile(
     r"\b([A-Za-z][\w.-]{1,40})[`*]*(?: version| is| at|:|@|==| ){1,4}"
@@ -49,7 +50,7 @@ class Derived(NamedTuple):
 
 def detect(scan: Scan) -> Iterable[Finding]:
     if scan.repo is None:
-        raise Incomplete("there is no repository to compare memory with")
+        raise Incomplete
     notes = [note for note in notes_of(scan.blocks) if not note.is_title and not _instructs(note)]
     for find in (_listings, _signatures, _versions, _commits):
         yield from map(_finding, find(notes, scan.repo))
@@ -104,21 +105,22 @@ def _listings(notes: list[Note], repo: Repository) -> Iterator[Derived]:
 
 
 def _signatures(notes: list[Note], repo: Repository) -> Iterator[Derived]:
-    copies = [(note, match) for note in notes if (match := _SIGNATURE.search(note.text))]
-    wanted = defaultdict(list)
-    for note, match in copies:
-        if _DEFINES.search(note.text) or (note.is_prose and "`" in note.text):
-            wanted[match[1]].append((note, match[2]))
-    for line in repo.grep(*(f" {name}(" for name in wanted)):
-        defined = _DEFINES.search(line.text) and not line.path.endswith((".md", ".mdx", ".rst", ".txt"))
-        if defined and (real := _SIGNATURE.search(line.text)):
-            for note, parameters in wanted.pop(real[1], ()):
-                has_body = note.next and note.statement.shape == "code" and note.next.level > note.level
-                same = content_words(parameters) <= content_words(real[2])
-                if same and not has_body and not _says_more(note, f"{line.path} {line.text}"):
-                    command = shlex.join(["git", "grep", "-nF", f" {real[1]}("])
-                    source = Evidence(f"{line.path}:{line.line}", mask(line.text.strip()))
-                    yield Derived([note], f"the signature of {real[1]}", command, source)
+    copies = [
+        (note, match[1]) for note in notes if (match := _SIGNATURE.search(note.text)) and _is_bare(note)
+    ]
+    code = Code(repo, {name for _, name in copies})
+    for note, name in copies:
+        real = code.signature(name)
+        if real and not _says_more(note, f"{real.line.path} {real.line.text} {real.text}"):
+            command = shlex.join(["git", "grep", "-nw", name, real.line.path])
+            yield Derived([note], f"the signature of {name}", command, evidence_of(real.line))
+
+
+def _is_bare(note: Note) -> bool:
+    """Whether it shows a function by itself: no example of a call, and no line of a longer listing."""
+    if note.is_prose:
+        return bool(re.fullmatch(r"\W*`[^`]+`(?:[^`]{0,15}`[^`]+`)?\W*", note.text))
+    return bool(_DEFINES.search(note.text)) and not (note.next and note.next.level > note.level)
 
 
 def _versions(notes: list[Note], repo: Repository) -> Iterator[Derived]:
@@ -138,7 +140,7 @@ def _versions(notes: list[Note], repo: Repository) -> Iterator[Derived]:
         if lines and len(lines) == len(found) and not _says_more(note, spelled):
             path, number, line = lines[0]
             command = shlex.join(["grep", "-n", *re.findall(r"\w[\w-]*", line)[:1], path])
-            yield Derived([note], "a version", command, Evidence(f"{path}:{number}", mask(line)))
+            yield Derived([note], "a version", command, evidence_of(Match(path, number, line)))
 
 
 def _declares(line: str, name: str, note: Note) -> bool:
