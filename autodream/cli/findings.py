@@ -16,7 +16,6 @@ from autodream.memory.words import shorten
 from autodream.times import show_time
 
 SHORT_LIST = 10
-PAGE_CHARS = 11_500
 
 
 @click.group()
@@ -49,9 +48,8 @@ def list_findings(everything: bool, folder: str | None, as_json: bool, page: int
         if len(found) > len(shown):
             warn(f"{len(found) - len(shown)} more are open. Add --all to list them.")
     else:
-        if not found:
-            say("No findings are open. `autodream scan` looks for new ones.")
-        print_worklist(shown, len(found), questions, page)
+        empty = [] if found else ["No findings are open. `autodream scan` looks for new ones."]
+        _print_page(empty + worklist_lines(shown, len(found), questions), page)
 
 
 @findings.command()
@@ -121,16 +119,15 @@ def dismiss(as_json: bool, **decision: Any) -> None:
         say(f"Dismissed {stored.id}.")
 
 
-def print_worklist(
-    shown: Sequence[StoredFinding], total: int, questions: int, page: int | None = None
-) -> None:
-    _print_page([f"{_title(stored)}\n    {shorten(stored.finding.claim, 300)}" for stored in shown], page)
+def worklist_lines(shown: Sequence[StoredFinding], total: int, questions: int) -> list[str]:
+    lines = [f"{_title(stored)}\n    {shorten(stored.finding.claim, 300)}" for stored in shown]
     if total > len(shown):
-        say(f"{total - len(shown)} more: autodream findings list --all")
+        lines.append(f"{total - len(shown)} more: autodream findings list --all")
     if questions:
-        say(f"Possible contradictions that await a model's or a dream's reading: {questions}")
+        lines.append(f"Possible contradictions that await a model's or a dream's reading: {questions}")
     if shown:
-        say("Evidence: autodream findings show ID")
+        lines.append("Evidence: autodream findings show ID")
+    return lines
 
 
 def _store(home: Home) -> FindingStore:
@@ -177,8 +174,7 @@ def _details(stored: StoredFinding) -> list[str]:
         lines.append(f"  {shorten(source, 300)}")
         lines += [f"    > {part}" for line in quote.splitlines() for part in _pieces(line)]
     if finding.draft:
-        lines.append("\nDrafted plan:")
-        lines += [part for line in _plan(stored).splitlines() for part in _pieces(line)]
+        lines += ["\nDrafted plan:", _plan(stored)]
     return lines
 
 
@@ -191,22 +187,16 @@ def _plan(stored: StoredFinding) -> str:
 
 
 def _pieces(line: str) -> list[str]:
+    """Short enough that no page starts inside a quoted line, where it would lack its mark."""
     return [line[start : start + 2000] for start in range(0, len(line) or 1, 2000)]
 
 
-def _print_page(entries: list[str], page: int | None) -> None:
-    pages: list[list[str]] = [[]]
-    used = 0
-    for entry in entries:
-        if used + len(entry) > PAGE_CHARS:
-            pages.append([])
-            used = 0
-        pages[-1].append(entry)
-        used += len(entry) + 1
-    page = page or 1
+def _print_page(lines: list[str], page: int | None) -> None:
+    from autodream.dream.pages import split_pages
+
+    pages, page = split_pages("\n".join(lines)), page or 1
     if page > len(pages):
         raise AutodreamError(f"There is no page {page}. The last is {len(pages)}.")
-    for entry in pages[page - 1]:
-        say(entry)
+    say(pages[page - 1].rstrip())
     if page < len(pages):
         say(f"Page {page} of {len(pages)}. Add --page {page + 1} for the next.")

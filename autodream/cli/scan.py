@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from autodream.cli.findings import SHORT_LIST, print_worklist
+from autodream.cli.findings import SHORT_LIST, worklist_lines
 from autodream.cli.options import home_option, json_option
 from autodream.cli.output import printable, say, say_json, warn
 from autodream.detectors.table import KINDS, kinds_named
@@ -105,7 +105,8 @@ def scan(
     else:
         say(f"{len(report.worklist)} open, {report.new} new, {report.resolved} resolved.")
         failing_first = sorted(report.worklist, key=lambda stored: stored.finding.kind not in fail_on)
-        print_worklist(failing_first[:SHORT_LIST], len(report.worklist), report.questions)
+        for line in worklist_lines(failing_first[:SHORT_LIST], len(report.worklist), report.questions):
+            say(line)
     if errors := report.errors + _failures(report.worklist, fail_on):
         raise AutodreamError("\n".join(errors))
 

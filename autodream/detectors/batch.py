@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from autodream.detectors.context import Scan
 from autodream.detectors.fingerprint import fingerprint
-from autodream.detectors.runner import run_detectors
+from autodream.detectors.runner import LAST_SCAN, run_detectors
 from autodream.errors import AutodreamError
 from autodream.findings.store import FindingStore, StoredFinding
 from autodream.history.message import Message
@@ -17,7 +17,6 @@ from autodream.hosts.home import Home
 from autodream.sources.git import Repository
 
 Say = Callable[[str], None]
-_LAST_SCAN = "last scan"
 
 
 @dataclass
@@ -94,15 +93,14 @@ class Batch:
             store.now, home.settings, blocks, repo, github, cache, read_messages, self._warn, self.progress
         )
         inputs = fingerprint(scan, sorted(self.disabled), memory.unreadable)
-        last_inputs, warnings = json.loads(store.recall(_LAST_SCAN) or "[null, []]")
+        last_inputs, warnings = json.loads(store.recall(LAST_SCAN) or "[null, []]")
         if inputs != last_inputs:
-            store.remember(_LAST_SCAN, "")  # An interrupted scan must not pass for the one before it.
             earlier = len(self.report.warnings)
             outcome = run_detectors(scan, store, disabled=self.disabled, unreadable=memory.unreadable)
             warnings = self.report.warnings[earlier:] + outcome.skipped
             self.report.errors += outcome.errors
             if not outcome.errors:
-                store.remember(_LAST_SCAN, json.dumps([inputs, warnings]))
+                store.remember(LAST_SCAN, json.dumps([inputs, warnings]))
         for message in warnings:
             self._warn(message)
 
@@ -117,8 +115,8 @@ class Batch:
             return None
         if not repo:
             self._warn(
-                f"Skipped freshness and coverage: git finds no repository at {self.home.repo}. "
-                "Name one with --repo."
+                f"Skipped freshness and coverage: {self.home.repo} is in no repository, or git is not "
+                "installed. Name a repository with --repo."
             )
         return repo
 

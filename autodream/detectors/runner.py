@@ -10,6 +10,9 @@ from autodream.errors import AutodreamError
 from autodream.findings.finding import Finding
 from autodream.findings.store import FindingStore, StoredFinding
 
+# Under this key the store remembers the input that it reflects. Any run of a detector voids that.
+LAST_SCAN = "last scan"
+
 
 @dataclass
 class Outcome:
@@ -31,6 +34,7 @@ def run_detectors(
     """
     switched_off = kinds_named(scan.settings.disabled_kinds, "The setting disabled_kinds")
     store.disable(switched_off)
+    store.remember(LAST_SCAN, "")
     disabled = switched_off.union(disabled)
     outcome, unseen = Outcome(), set(unreadable)
     for detector in detectors:

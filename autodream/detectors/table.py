@@ -20,7 +20,7 @@ DETECTORS = (
     Detector("rejected_in_sessions", ("rejected_alternative",), resolves=False),
     Detector("oversize", ("oversize",)),
     Detector("duplicate", ("duplicate",)),
-    Detector("derivable", ("derivable",)),
+    Detector("derivable", ("derivable",), "repo"),
     Detector("freshness", ("stale_reference", "relocated_reference", "changed_anchor"), "repo"),
     Detector("contradiction", ("contradiction",)),
     Detector("coverage_gap", ("coverage_gap",), "repo"),

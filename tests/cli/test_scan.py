@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from autodream.detectors.context import Scan
+from autodream.detectors.runner import run_detectors
 from autodream.findings.finding import Evidence
 from autodream.findings.store import FindingStore
 from autodream.hosts.home import open_home
@@ -124,3 +126,13 @@ def test_an_uncommitted_change_to_the_code_is_seen_by_the_next_scan(repo):
     autodream(repo.path, "scan")
     repo.write({"scripts/release.sh": "make dist\n"})
     assert "1 resolved" in autodream(repo.path, "scan").stdout
+
+
+def test_a_finding_that_a_dream_resolved_reopens_once_memory_is_as_it_was(repo):
+    autodream(repo.path, "scan")
+    home = open_home(repo.path)
+    with FindingStore(home.findings_path, home.now()) as store:
+        run_detectors(Scan(home.now(), home.settings, blocks=[], repo=repo.open()), store)
+    assert [each["status"] for each in stale(repo)] == ["resolved"]
+    autodream(repo.path, "scan")
+    assert [each["status"] for each in stale(repo)] == ["open"]
