@@ -13,6 +13,7 @@ from autodream.sources.git.words import holders
 
 _MAX_FILES = 20  # a name in more files than this has no one meaning
 _MAX_LINE = 300
+_HEAD = re.compile(r"(?ms)((?:<[^(]*>)?\(.*?\)[^()\n]*?[:{])\s*?(?:#[^\n]*)?$")
 _SAMPLE = re.compile(r"(?:^|[/.])(?:docs?|examples?|samples?|archive)(?:[/.]|$)|\.(?:txt|jsonl|html)$")
 
 
@@ -48,14 +49,12 @@ class Code:
         if len(places) != 1:
             return None
         path, definition = places[0]
-        source = definition.text_in(self._read(path))
-        head = re.search(
-            rf"(?ms)^[^\n]*?\b({name}(?:<[^(]*>)?\(.*?\)[^()\n]*?[:{{])\s*?(?:#[^\n]*)?$", source[:3000]
-        )
-        if head is None or re.match(r"\s*class\b", head[0]):
+        before, _, after = definition.text_in(self._read(path))[:3000].partition(name)
+        head = _HEAD.match(after)
+        if head is None or "class " in before:
             return None
-        number = definition.first + source.count("\n", 0, head.start())
-        return Signature(Match(path, number, head[0].partition("\n")[0]), head[1])
+        line = before.rpartition("\n")[2] + name + after.partition("\n")[0]
+        return Signature(Match(path, definition.first + before.count("\n"), line), name + head[1])
 
 
 def evidence_of(line: Match) -> Evidence:

@@ -13,6 +13,7 @@ from autodream.findings.finding import Finding, Question
 from autodream.memory.words import normalise, shorten
 
 _REPEAT = 0.93  # each further statement on one topic ranks lower, so that no topic fills the list
+_MAX_ON_TOPIC = 12  # the rest come up once these are settled
 
 
 def detect(scan: Scan) -> Iterable[Finding]:
@@ -30,6 +31,8 @@ def detect(scan: Scan) -> Iterable[Finding]:
     doubted: set[tuple[Claim, str]] = set()
     topics = Counter[str]()
     for conflict in sorted(conflicts, key=lambda conflict: -conflict.confidence):
+        if topics[conflict.topic] >= _MAX_ON_TOPIC:
+            continue
         finding = _finding(conflict, _REPEAT ** topics[conflict.topic])
         # A statement that a stronger conflict puts in doubt is no witness against others.
         if finding.subject not in subjects and (conflict.against, conflict.signal) not in doubted:

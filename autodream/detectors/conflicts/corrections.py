@@ -85,7 +85,7 @@ def _same(one: Value, other: Value) -> bool:
 def _holder(claim: Claim, value: Value) -> Holder | None:
     if claim.note and claim.note.is_title:
         return None
-    spellings = [value.text.lstrip(".")]
+    spellings = [value.text]
     if value.is_measure:
         spellings = [literal.text for literal in claim.measures if literal.value == value.key]
     mentions = [
@@ -116,7 +116,7 @@ def _confidence(
     shared = {word for word in topic & correction.context if not word.isdigit()}
     corrects = retraction.cue in ("change", "chinese") or bool(correction.time) or correction.is_news
     if not mirrored and (
-        _knows_better(claim, correction, old)
+        _knows_better(claim, correction, retraction)
         or not _about_one_thing(claims, correction, retraction, holder, shared, corrects)
     ):
         return 0
@@ -129,8 +129,11 @@ def _confidence(
     return (weight + 0.15 * mirrored) * (0.6 + 0.3 * closeness) * (0.75 if unmet else 1)
 
 
-def _knows_better(claim: Claim, correction: Claim, old: Value) -> bool:
+def _knows_better(claim: Claim, correction: Claim, retraction: Retraction) -> bool:
     """Whether the claim names the new value too, and so compares the two."""
+    old = retraction.old
+    if retraction.new and any(mentions_of(retraction.new, claim.lowered)):
+        return True
     new = {literal.value for literal in correction.measures if literal.kind == old.kind} - {old.key}
     return any(literal.value in new for literal in claim.measures)
 

@@ -15,7 +15,7 @@ def mentions_of(value: str, text: str) -> Iterator[tuple[str, str]]:
     start = text.find(value)
     while start >= 0:
         before, after = text[:start], text[start + len(value) :]
-        if not _JOINS.match(after) and not _JOINS.match(before[:-3:-1]):
+        if not _JOINS.match(after) and not (value[0].isalnum() and _JOINS.match(before[:-3:-1])):
             yield before, after
         start = text.find(value, start + 1)
 

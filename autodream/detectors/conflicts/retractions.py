@@ -34,6 +34,7 @@ _CONDITION = re.compile(r"\b(?:for|when|if|unless|as a|during)\b(.*)")
 _PHRASE_END = re.compile(
     r"[,;(]\s?|\)(?!`)|[，：]|:\s|\s(?:to|for|as|in|with|when|if|because|but|unless|by|anymore)\b"
 )
+_NEW = re.compile(r"\b(?:to|replaced by|replaced with) (?!the |an? )(\S{2,})")
 _TOKEN = re.compile(r"`[^`]+`|\S+")
 
 
@@ -56,6 +57,7 @@ class Retraction(NamedTuple):
     old: Value
     cue: str  # the name of the group that matched
     condition: set[str]  # the words of "for ..." or "when ...", if it holds only then
+    new: str  # what takes its place, where the sentence says so
 
 
 def retractions(text: str) -> Iterator[Retraction]:
@@ -70,7 +72,9 @@ def retractions(text: str) -> Iterator[Retraction]:
             tokens = _TOKEN.findall(_PHRASE_END.split(rest.replace("()", ""), maxsplit=1)[0])[:4]
         if old := _value(tokens):
             condition = _CONDITION.search(rest)
-            yield Retraction(old, cue.lastgroup or "", content_words(condition[1] if condition else ""))
+            new = _NEW.search(cue[0].lower() + rest.lower()) if cue.lastgroup in ("change", "gone") else None
+            conditions = content_words(condition[1] if condition else "")
+            yield Retraction(old, cue.lastgroup or "", conditions, new[1].strip("`\"'.") if new else "")
 
 
 def _value(tokens: list[str]) -> Value | None:
