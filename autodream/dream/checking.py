@@ -8,6 +8,7 @@ from autodream.dream.lease import Dream
 from autodream.dream.log import read_log
 from autodream.dream.plan import Action, PlanRefused, Problem
 from autodream.dream.spans import Refusal
+from autodream.dream.upkeep import keep_loadable
 from autodream.errors import AutodreamError
 from autodream.findings.store import FindingStore
 from autodream.hosts.home import Home
@@ -38,6 +39,7 @@ def check(
         objections += _cite(edit, locator)
         problems += [edit.problem(guard, message) for guard, message in objections]
 
+    problems += keep_loadable(home.host, memory, edits)
     step_aside(edits)
     problems += overlaps(edits)
     after = Survivors(bodies_after(memory, edits))

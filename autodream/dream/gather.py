@@ -39,16 +39,17 @@ def _gather(home: Home, dream: Dream) -> Gathered:
     with open_findings(home, create=True) as store:
         refresh(store, scan, set(memory.unreadable))
         worklist = [stored for stored in store.worklist() if stored.finding.kind != "flag"]
-        questions = store.questions()
+        questions = [s for s in store.questions() if not place.is_resting(s.id, now)][:_QUESTIONS_SHOWN]
+    findings = [s for s in worklist if not place.is_resting(s.id, now)][:_FINDINGS_SHOWN]
     left_out = Counter(excerpt.section for excerpt in left)
     text = render(
         home,
         "gather",
         dream.id,
         since=lease.last_dream(home),
-        findings=worklist[:_FINDINGS_SHOWN],
-        more_findings=len(worklist[_FINDINGS_SHOWN:]),
-        questions=questions[:_QUESTIONS_SHOWN],
+        findings=findings,
+        more_findings=len(worklist) - len(findings),
+        questions=questions,
         excerpts=chosen,
         left_out=left_out,
         not_carried=max(0, len(left) - left_out["operator"] - MAX_BACKLOG),
@@ -56,4 +57,5 @@ def _gather(home: Home, dream: Dream) -> Gathered:
         skipped=history.skipped,
     )
     read = {message.id: message.time for message in fresh}
-    return Gathered(at=now, chosen=chosen, left=left, read=read, pages=split_pages(text))
+    offered = [stored.id for stored in (*findings, *questions)]
+    return Gathered(at=now, chosen=chosen, left=left, read=read, offered=offered, pages=split_pages(text))

@@ -27,6 +27,7 @@ class Gathered(Model):
     chosen: list[Excerpt]
     left: list[Excerpt]
     read: dict[str, datetime]  # every message that was considered
+    offered: list[str]  # ids of findings
     pages: list[str] = Field(default_factory=list)
     pages_seen: set[int] = Field(default_factory=set)
 

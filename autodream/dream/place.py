@@ -15,6 +15,7 @@ from autodream.stored import Stored
 
 # The watermark trails the clock, so that a turn written late, or a clock set back, loses nothing.
 LAG = timedelta(days=1)
+_REST = timedelta(days=7)
 MAX_BACKLOG = 2_000  # besides the operator's messages, which are always kept
 
 
@@ -22,13 +23,20 @@ class Place(Stored):
     watermark: datetime | None = None  # all before it is done, or in the backlog
     done: dict[str, datetime] = Field(default_factory=dict)  # messages after it of which the same holds
     backlog: list[Excerpt] = Field(default_factory=list)
-    reviewed: dict[str, datetime] = Field(default_factory=dict)
+    reviewed: dict[str, datetime] = Field(default_factory=dict)  # by block id
+    offered: dict[str, datetime] = Field(default_factory=dict)  # by finding id
+
+    def is_resting(self, finding_id: str, now: datetime) -> bool:
+        """A finding that a dream saw and left makes room for others for a while."""
+        return finding_id in self.offered and abs(now - self.offered[finding_id]) < _REST
 
     def advance(self, gathered: Gathered) -> None:
         """Move past what `gather` read. What the agent was not shown stays."""
         seen = normalise(" ".join(gathered.pages[number - 1] for number in sorted(gathered.pages_seen)))
         all_seen = len(gathered.pages_seen) == len(gathered.pages)
         unseen = [] if all_seen else [e for e in gathered.chosen if normalise(e.message.text) not in seen]
+        self.offered = {key: time for key, time in self.offered.items() if self.is_resting(key, gathered.at)}
+        self.offered |= {key: gathered.at for key in gathered.offered if key in seen}
         waiting = [*unseen, *gathered.left]
         self.backlog = [excerpt for excerpt in waiting if excerpt.section == "operator"]
         self.backlog += [excerpt for excerpt in waiting if excerpt.section != "operator"][:MAX_BACKLOG]

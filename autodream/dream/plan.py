@@ -31,6 +31,7 @@ _REQUIRED = {
     "surface": ("block", "new"),
 }
 _ALWAYS = {"action", "reason", "evidence", "finding"}
+_ANY = _ALWAYS.union(*_KEYS.values())
 
 Text = Annotated[
     str, BeforeValidator(lambda v: v.replace("\r\n", "\n").strip("\n") if isinstance(v, str) else v)
@@ -38,6 +39,10 @@ Text = Annotated[
 Texts = Annotated[
     list[str], BeforeValidator(lambda v: v if isinstance(v, list) else [v]), Field(max_length=50)
 ]
+
+
+def _is_empty(value: object) -> bool:
+    return value is False or value in (None, "", [])
 
 
 class Problem(NamedTuple):
@@ -85,22 +90,20 @@ class Action(Model):
     def _check_keys(cls, written: object) -> object:
         if not isinstance(written, dict):
             raise ValueError("an action is a mapping, such as {action: flag, block: people, reason: …}.")
-        data = {str(key).strip().lower(): value for key, value in written.items() if value is not None}
+        data = {str(key).strip().lower(): value for key, value in written.items()}
+        # A key of another action may stand empty, as when a model fills in a schema.
+        data = {key: value for key, value in data.items() if key not in _ANY or not _is_empty(value)}
         kind = data["action"] = str(data.get("action", "")).strip().lower()
         if kind not in _KEYS:
             raise ValueError(f"`action` must be one of {', '.join(_KEYS)}.")
         allowed = sorted(_KEYS[kind] | _ALWAYS)
-        for key in sorted(key for key in data if key not in allowed and data[key] not in ("", [], False)):
+        for key in sorted(data.keys() - allowed):
             close = get_close_matches(key, allowed, n=1)
             hint = f"Did you mean `{close[0]}`?" if close else f"Its keys: {', '.join(allowed)}."
             raise ValueError(
                 f"{kind} has no key `{key[:60]}`. {hint} Inside {{…}}, put text with a comma in quotes."
             )
-        if missing := [
-            key
-            for key in _REQUIRED.get(kind, ())
-            if not isinstance(data.get(key), (list, dict)) and not str(data.get(key, "")).strip()
-        ]:
+        if missing := [key for key in _REQUIRED.get(kind, ()) if not str(data.get(key, "")).strip()]:
             hint = " To remove text, use prune." if kind == "update" and "new" in missing else ""
             raise ValueError(f"{kind} needs `{'` and `'.join(missing)}`.{hint}")
         return data

@@ -1,11 +1,14 @@
 """Edits as spans of text: making them, finding them, and carrying them over to a text that has moved on."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
+
+_ALIKE = 0.6  # the share of words and spaces that a reworded line keeps
+_LOOK_AHEAD = 20
 
 
 class Splice(NamedTuple):
@@ -35,18 +38,33 @@ def line_span(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def differences(old: str, new: str) -> list[Splice]:
-    """The edits that turn `old` into `new`: by line, then by word where one line became one line."""
+    """The edits that turn `old` into `new`: by line, then by word within a line that was reworded."""
     edits = []
     for start, end, text in _token_differences(lines_of(old), lines_of(new)):
-        before, after = lines_of(old[start:end]), lines_of(text)
-        if len(before) != len(after):
-            edits.append(Splice(start, end, text))
-            continue
-        for old_line, new_line in zip(before, after, strict=True):
-            words = _token_differences(_words_of(old_line), _words_of(new_line))
-            edits += [Splice(start + edit.start, start + edit.end, edit.new) for edit in words]
-            start += len(old_line)
+        for before, after in _paired(lines_of(old[start:end]), lines_of(text)):
+            tokens = (_words_of(before), _words_of(after)) if _alike(before, after) else ([before], [after])
+            edits += [Splice(start + a, start + b, words) for a, b, words in _token_differences(*tokens)]
+            start += len(before)
     return edits
+
+
+def _paired(before: list[str], after: list[str]) -> Iterator[tuple[str, str]]:
+    """Each reworded line with its new form, and the runs of removed and added lines between them."""
+    done_before = done_after = 0
+    for index, line in enumerate(before):
+        nearby = range(done_after, min(done_after + _LOOK_AHEAD, len(after)))
+        alike = [other for other in nearby if _alike(line, after[other])]
+        if alike:
+            match = min(alike, key=lambda other: Indel.distance(line, after[other]))
+            yield "".join(before[done_before:index]), "".join(after[done_after:match])
+            yield line, after[match]
+            done_before, done_after = index + 1, match + 1
+    yield "".join(before[done_before:]), "".join(after[done_after:])
+
+
+def _alike(old: str, new: str) -> bool:
+    one_line_each = "\n" not in old[:-1] + new[:-1]
+    return one_line_each and Indel.normalized_similarity(_words_of(old), _words_of(new)) >= _ALIKE
 
 
 def carry_over(edits: Sequence[Splice], base: str, current: str) -> str | None:

@@ -159,3 +159,21 @@ class StrixHome:
     def log(self, *events):
         lines = (self.path / "logs/autodream.jsonl").read_text().splitlines()
         return [entry for entry in map(json.loads, lines) if not events or entry["event"] in events]
+
+
+# Actions on the `strix` fixture that every guard lets through.
+UPDATE = {
+    "action": "update",
+    "block": "projects",
+    "old": "Deploys go out on Fridays.",
+    "new": "Deploys go out on Tuesdays.",
+    "evidence": ["we moved deploys to Tuesdays"],
+}
+PRUNE = {"action": "prune", "block": "projects", "old": "- src/ holds api.py and db.py"}
+SURFACE = {
+    "action": "surface",
+    "block": "people",
+    "new": "- No calls before 10:00.",
+    "evidence": ["no calls before ten"],
+}
+FLAG = {"action": "flag", "block": "persona", "reason": "It may be out of date."}
