@@ -27,14 +27,18 @@ LANGUAGES = {
     for extension in extensions.split()
 }
 _SOURCES = {*LANGUAGES, *re.split(" ", "vue svelte ex exs erl hs ml clj dart zig m mm pl r jl sql proto ps1")}
-SOURCE_GLOBS = sorted(f"*.{extension}" for extension in _SOURCES)
+_BULKY_FOLDERS = ("vendor", "node_modules", "third_party", "site-packages", "dist")
+SOURCE_PATHSPECS = [
+    *sorted(f"*.{extension}" for extension in _SOURCES),
+    *(f":(exclude,glob)**/{folder}/**" for folder in _BULKY_FOLDERS),
+]
 
 _DOCUMENT = re.compile(
     r"\.(?:mdx?|mdc|markdown|rst|adoc)$|(?:^|/)(?:CHANGE(?:LOG|S)|NEWS|HISTORY|README|LICEN[CS]E)(?:\.txt)?$",
     re.IGNORECASE,
 )
 _FOREIGN = re.compile(
-    r"""(?:^|/)(?:vendor(?:ed)?|_vendor|node_modules|third[_-]?party|Pods|dist|\.yarn|\.?venv
+    r"""(?:^|/)(?:vendor(?:ed)?|_vendor|node_modules|third[_-]?party|site-packages|Pods|dist|\.yarn|\.?venv
                  |_*generated_*|(?:__)?snapshots(?:__)?)/
     | (?:[.-]lock(?:\.json|\.ya?ml|b|file)?|(?:^|/)go\.sum|shrinkwrap\.json|Package\.resolved
         |\.min\.(?:js|css)|\.map|\.snap|\.pb\.\w+|_pb2\w*\.pyi?|[._](?:generated|gen)\.\w+)$""",

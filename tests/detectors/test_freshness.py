@@ -1,9 +1,11 @@
+import os
 from dataclasses import replace
 
 import pytest
 
 from autodream.detectors.context import Incomplete
 from autodream.detectors.freshness import detect
+from autodream.memory.block import Memory
 from autodream.sources.git import Repository
 from tests.support.repos import Repo
 
@@ -238,3 +240,23 @@ def test_without_history_the_cause_is_named(repo):
         found(repo)
     with pytest.raises(Incomplete, match="no git repository"):
         list(detect(replace(repo.scan(), repo=None)))
+
+
+@pytest.mark.parametrize("place", ["repo/blocks/shop.yaml", "home/shop.yaml"])
+def test_memory_of_any_format_is_checked_inside_the_repository_or_outside(repo, tmp_path, place):
+    memory, path = Memory(), tmp_path / place
+    path.parent.mkdir()
+    path.write_bytes(b"\xef\xbb\xbftext: |\r\n  - `charge_card` pays.\r\n  - `Cart` is empty.\r\n")
+    memory.read("shop", path)
+    repo.commit("Start", {"pay.py": PAY, "cart.py": "class Cart:\n    size = 0\n"})
+    os.utime(path, (repo.now.timestamp(),) * 2)
+    repo.commit("Edit", {"pay.py": "", "cart.py": "class Cart:\n    size = 1\n"})
+    findings = detect(replace(repo.scan(), blocks=list(memory.blocks.values())))
+    assert [finding.kind for finding in findings] == ["stale_reference", "changed_anchor"]
+
+
+def test_a_file_that_moved_and_was_then_deleted_cites_the_deletion(repo):
+    repo.commit("Start", {"src/pay.py": PAY, "AGENTS.md": "See `src/pay.py` and `pay.py`."})
+    repo.move("src/pay.py", "lib/pay.py")
+    deletion = repo.commit("Delete", {"lib/pay.py": None})
+    assert [finding.evidence[1].source for finding in found(repo)] == [f"commit {deletion}"] * 2

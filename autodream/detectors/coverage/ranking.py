@@ -5,6 +5,7 @@ import posixpath
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from autodream.detectors.anchors.paths import place_of
 from autodream.detectors.coverage.activity import Activity, activity_of, touches
 from autodream.detectors.coverage.mentions import mentions
 from autodream.memory.block import Block
@@ -41,7 +42,7 @@ class CoverageMap:
 
 
 def coverage_map(repo: Repository, blocks: list[Block]) -> CoverageMap:
-    lines, skipped = _own_files(repo)
+    lines, skipped = _own_files(repo, {place_of(block, repo) for block in blocks})
     history = list(touches(repo.commits, lines))
     about = mentions(repo, blocks)
     folder_of = {path: posixpath.dirname(path) or "." for path in lines}
@@ -62,9 +63,9 @@ def coverage_map(repo: Repository, blocks: list[Block]) -> CoverageMap:
     )
 
 
-def _own_files(repo: Repository) -> tuple[dict[str, int], dict[str, int]]:
+def _own_files(repo: Repository, memory: set[str]) -> tuple[dict[str, int], dict[str, int]]:
     """The line counts of the files that people write, and how many others were skipped."""
-    paths = [path for path in repo.files if path in repo.tree]
+    paths = [path for path in repo.files if path in repo.tree and path not in memory]
     foreign = marked_foreign(repo, paths).union(filter(is_foreign, paths))
     wanted = [path for path in paths if path not in foreign and not is_document(path)]
     shapes = dict(contents.current(repo, "shape", wanted, _shape))

@@ -24,6 +24,6 @@ def detect(scan: Scan) -> Iterator[Finding]:
         # Paths come first: they need the least of a clone that lacks old files.
         yield from findings_of(lost_paths(notes, paths), notes)
         yield from findings_of(lost_targets(notes, targets), notes)
-        held = holders(repo, {anchor.name for anchor in symbols})
+        held = holders(repo, {anchor.name for anchor in symbols}, set(notes.places.values()))
         yield from findings_of(lost_symbols(notes, symbols, paths, held), notes)
         yield from findings_of(changed_symbols(notes, symbols, held), notes)

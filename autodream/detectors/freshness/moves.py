@@ -40,14 +40,15 @@ class Moves:
         """Of a file or folder in `departed` that is not present."""
         if path in self.departed.files:
             last = self._departures[path][0]
-            return Fate(last.commit, self._follow(last))
+            end = self._follow(last)
+            return Fate(last.commit, end.now) if end.now else end
         events = {file: self._departures[file][0] for file in self._files_below[path]}
         last = min(events.values(), key=lambda event: event.age)
         leavers = {file.removeprefix(path): event for file, event in events.items() if event.age == last.age}
         homes = Counter(
             now.removesuffix(tail)
             for tail, event in leavers.items()
-            if (now := self._follow(event)).endswith(tail)
+            if (now := self._follow(event).now).endswith(tail)
         )
         home, count = homes.most_common(1)[0] if homes else ("", 0)
         # The folder moved only if most of it went to one place, which it then made up.
@@ -68,14 +69,15 @@ class Moves:
             path, age = rename.change.old_path, rename.age
         return path
 
-    def _follow(self, event: Event) -> str:
+    def _follow(self, event: Event) -> Fate:
+        """The end of a chain of renames."""
         while event.change.status == "R":
             path = event.change.path
             later = [other for other in self._departures.get(path, ()) if other.age < event.age]
             if not later:
-                return path if path in self.present else ""
+                return Fate(event.commit, path if path in self.present else "")
             event = later[-1]
-        return ""
+        return Fate(event.commit, "")
 
     @cached_property
     def _files_below(self) -> dict[str, list[str]]:

@@ -22,12 +22,12 @@ class Notes:
         self.blocks = {block.id: block for block in blocks}
         self.present = PathIndex([*repo.files, *repo.submodules])
         self.moves = Moves(repo, self.present)
-        self._places = {block.id: place_of(block, repo) for block in blocks}
+        self.places = {block.id: place_of(block, repo) for block in blocks}
         self._blames: dict[str, dict[str, str]] = {}
         self._past: dict[tuple[str, str], str] = {}
 
     def place(self, anchor: Anchor) -> str:
-        return self._places[anchor.statement.block]
+        return self.places[anchor.statement.block]
 
     def is_tracked(self, anchor: Anchor) -> bool:
         return self.place(anchor) in self.repo.tree
@@ -40,7 +40,7 @@ class Notes:
             saved = path.stat().st_mtime if path.exists() and not self.repo.pinned else 0
             return next((commit for commit in self._mainline if commit.timestamp <= saved), None)
         line = anchor.statement.text.split("\n")[anchor.statement.text.count("\n", 0, anchor.start)]
-        sha = self._blame(self.place(anchor)).get(line)
+        sha = self._blame(self.place(anchor)).get(line.strip())
         return self.moves.commits[self.moves.age[sha]] if sha in self.moves.age else None
 
     def named_before(self, anchor: Anchor, commit: Commit) -> bool:
@@ -90,7 +90,6 @@ class Notes:
             edits = [event.commit.sha for event in self.moves.changes.get(place, ())[:2]]
             key = " ".join([place, self.repo.tree[place].blob, *edits])
             shas = dict(remembered(cache, "blame", [key], compute))[key]
-            self._blames[place] = dict(
-                zip((self.repo.read(place, head) or "").split("\n"), shas, strict=False)
-            )
+            lines = (self.repo.read(place, head) or "").split("\n")
+            self._blames[place] = dict(zip(map(str.strip, lines), shas, strict=False))
         return self._blames[place]

@@ -63,14 +63,14 @@ def _look_up(notes: Notes, anchor: Anchor) -> Lost | None:
         return None
     if anchor.form == "sample" and not spelled_out:
         return None
-    for path, base in outright.items():
+    for path, base in outright.items() if spelled_out else ():
         if path in notes.moves.departed:
             fate = notes.moves.fate(path)
             if in_package and anchor.form != "link":
                 # Written after the move, it is relative to the package that now holds it.
-                stale = spelled_out and fate.now in in_package and notes.named_before(anchor, fate.commit)
+                stale = fate.now in in_package and notes.named_before(anchor, fate.commit)
                 return Lost(anchor, path, fate, base, True) if stale else None
-            return Lost(anchor, path, fate, base, spelled_out or notes.named_before(anchor, fate.commit))
+            return Lost(anchor, path, fate, base, True)
     if in_package or anchor.form == "sample":
         return None
     return _in_lost_package(notes, anchor) or _never_there(notes, anchor, outright)

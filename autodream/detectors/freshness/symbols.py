@@ -18,6 +18,8 @@ from autodream.sources.git.memo import remembered
 from autodream.sources.git.words import Removal, removals
 from autodream.sources.symbols import definitions
 
+MAX_COMMITS = 10_000
+_COMMITS_BEFORE_NOTES = 1_000
 _MAX_LEADS = 4
 _PATH_THEN_SYMBOL = re.compile(r"::?|#|` ?\(`")
 _SYMBOL_THEN_PATH = re.compile(r"(?:\(\))?`(?: \w+)?(?: is| lives)?(?: defined)? (?:in |from |\()`")
@@ -36,7 +38,11 @@ def lost_symbols(
 ) -> Iterator[Drift]:
     missing = [anchor for anchor in symbols if anchor.name not in held]
     misplaced = list(_misplaced(notes, symbols, paths, held))
-    leads = removals(notes.repo, {anchor.name for anchor in missing} | {name for name, _, _ in misplaced})
+    leads = removals(
+        notes.repo,
+        {anchor.name for anchor in missing} | {name for name, _, _ in misplaced},
+        _depth(notes, symbols),
+    )
     traces = _traces(notes.repo, leads)
     for anchor in missing:
         if found := traces.get(anchor.name):
@@ -48,6 +54,16 @@ def lost_symbols(
         left = [trace for trace in traces.get(name, ()) if trace.path == path and trace.defined]
         if left and len(homes.get(name, ())) == 1:
             yield _moved(name, anchor, left[0], *homes[name])
+
+
+def _depth(notes: Notes, symbols: list[Anchor]) -> int:
+    """Reading every diff is slow, and a note seldom names what was removed long before it was begun."""
+    if not all(map(notes.is_tracked, symbols)):
+        return MAX_COMMITS
+    moves = notes.moves
+    first_names = {moves.path_before(place, moves.commits[-1]) for place in set(map(notes.place, symbols))}
+    ages = (event.age for name in first_names for event in moves.changes.get(name, ()))
+    return min(MAX_COMMITS, max(ages, default=0) + _COMMITS_BEFORE_NOTES)
 
 
 def _traces(repo: Repository, leads: dict[str, list[Removal]]) -> dict[str, list[Trace]]:

@@ -4,7 +4,7 @@ import re
 from array import array
 from base64 import b64decode, b64encode
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
@@ -16,7 +16,6 @@ from autodream.sources.git.memo import remembered
 from autodream.sources.git.process import as_lines, as_text, for_commits, lines
 from autodream.sources.git.repository import Repository
 
-MAX_COMMITS = 20_000  # how far back a name is looked for
 _MAX_LINE = 1_000  # a longer one is data or minified code
 _SPACED = bytes(byte if byte > 127 or re.match(rb"\w", bytes([byte])) else 32 for byte in range(256))
 _PATCH = ["-p", "-U0", "--no-renames", "--diff-filter=MD", "--no-ext-diff", "--no-textconv", "--no-color"]
@@ -28,24 +27,24 @@ class Removal(NamedTuple):
     path: str
 
 
-def holders(repo: Repository, names: set[str]) -> dict[str, list[str]]:
+def holders(repo: Repository, names: set[str], leave_out: Container[str] = ()) -> dict[str, list[str]]:
     """For each name that stands as a word in some file, those files. Documents do not count."""
     found = defaultdict(list)
     digests = {crc32(name.encode()): name for name in names}
-    paths = (path for path in repo.files if names and not file_kinds.is_document(path))
+    paths = (
+        path for path in repo.files if names and path not in leave_out and not file_kinds.is_document(path)
+    )
     for path, words in contents.current(repo, "words", paths, _summary):
         for digest in digests.keys() & _unpacked(words):
             found[digests[digest]].append(path)
     return {name: sorted(paths) for name, paths in found.items()}
 
 
-def removals(repo: Repository, names: set[str]) -> dict[str, list[Removal]]:
-    """For each name, where it was taken out of a source file, newest first."""
+def removals(repo: Repository, names: set[str], depth: int | None = None) -> dict[str, list[Removal]]:
+    """For each name, where the last `depth` commits took it out of a source file, newest first."""
     if not names:
         return {}
-    commits = {
-        commit.sha: commit for commit in [repo.uncommitted, *repo.commits[:MAX_COMMITS]] if commit.changes
-    }
+    commits = {commit.sha: commit for commit in [repo.uncommitted, *repo.commits[:depth]] if commit.changes}
     order = {sha: index for index, sha in enumerate(commits)}
     found = defaultdict(list)
     digests = {crc32(name.encode()): name for name in names}
@@ -58,7 +57,7 @@ def removals(repo: Repository, names: set[str]) -> dict[str, list[Removal]]:
 
 def _removed_words(repo: Repository, shas: list[str]) -> Iterator[tuple[str, dict[str, str]]]:
     def read(new: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
-        arguments = ["diff-tree", "--stdin", "--always", "-r", *_PATCH, "--", *file_kinds.SOURCE_GLOBS]
+        arguments = ["diff-tree", "--stdin", "--always", "-r", *_PATCH, "--", *file_kinds.SOURCE_PATHSPECS]
         return islice(_read_patches(lines(repo.root, arguments, as_lines(new))), 1, None)
 
     def skip(unread: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
@@ -67,7 +66,7 @@ def _removed_words(repo: Repository, shas: list[str]) -> Iterator[tuple[str, dic
 
     if "" in shas and repo.head:
         yield from _read_patches(
-            lines(repo.root, ["diff", *_PATCH, repo.head, "--", *file_kinds.SOURCE_GLOBS])
+            lines(repo.root, ["diff", *_PATCH, repo.head, "--", *file_kinds.SOURCE_PATHSPECS])
         )
     yield from remembered(
         repo.cache, "removed words", filter(None, shas), lambda new: for_commits(new, read, skip)
