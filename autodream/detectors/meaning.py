@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from autodream.detectors.outline import Note
+from autodream.detectors.outline import BULLET, Note
 from autodream.memory.words import CJK, content_words
 
 FIELD = re.compile(r"([^\W\d][\w/-]{0,30}(?: [\w/-]{1,30}){0,2}) ?(?::\s|：| = )")
@@ -116,13 +116,10 @@ def _subject_changes(earlier: Note, later: Note) -> bool:
 def carries_next(note: Note) -> bool:
     """Whether the line after this one could change its meaning if this one were gone."""
     after = note.next
-    if (
-        after is None
-        or note.is_title
-        or after.is_title
-        or (note.previous and note.previous.plain == note.plain)
-    ):
+    if after is None or note.is_title or (note.previous and note.previous.plain == note.plain):
         return False
+    if after.is_title:  # A block's opening line says whom its sections are about.
+        return note.previous is None and note.parent is None and not BULLET.match(note.text)
     if not after.is_prose or (_POINTS_BACK.search(after.plain) and after.plain != note.plain):
         return True
     return _may_begin_entry(note) and bool(_NO_SUBJECT.match(after.plain))

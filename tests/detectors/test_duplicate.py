@@ -74,6 +74,7 @@ def test_lines_that_only_look_alike_are_no_duplicates(text):
         ["1. Press the reset button.\n2. Wait for the light.\n3. Press the reset button.\n"],
         [f"{FACT}  - except on Sundays\n{FACT}  - and are encrypted\n"],
         ["- Ana is the team lead.\n- Ben is new to Go.\n- Ana is the team lead.\n- She reviews all code.\n"],
+        ["Ana is the team lead.\n", block("people", "Ana is the team lead.\n\n**Likes:**\n- Green tea\n")],
         [block("persona", FACT + FACT)],
         [block("notes", FACT + FACT, instructions=True)],
         [block("notes", FACT + FACT, read_only="its owner rewrites it")],
