@@ -48,7 +48,8 @@ def test_undo_keeps_later_edits_to_other_text(strix):
     autodream.undo(strix)
     assert (
         strix.text("projects")
-        == "- New on top.\n- Deploys go out on Fridays.\n- src/ holds api.py and db.py\n- Staging uses port 6543.\n- New below.\n"
+        == "- New on top.\n- Deploys go out on Fridays.\n- src/ holds api.py and db.py\n"
+        "- Staging uses port 6543.\n- New below.\n"
     )
 
 

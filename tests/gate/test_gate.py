@@ -209,7 +209,7 @@ def test_the_gate_follows_a_home_that_was_moved(home, tmp_path):
 def traced(home, event):
     """What the gate imports or opens."""
     hook = f"sys.addaudithook(lambda e, a: e == {event!r} and print(a[0], file=sys.stderr))"
-    code = f"import sys; {hook}; exec(open(sys.argv.pop()).read(), {{'__name__': '__main__', '__file__': {gate_check.__file__!r}}})"
+    code = f"import sys; {hook}; __file__ = sys.argv.pop(); exec(open(__file__).read())"
     ran = subprocess.run(
         [sys.executable, "-I", "-S", "-c", code, gate_check.__file__],
         cwd=home.path,

@@ -33,7 +33,7 @@ def call(tool, **arguments):
 
 
 class Scripted(BaseChatModel):
-    """Answers a chat with one tool call. On a notice it reads the skill and follows each output's last line."""
+    """Answers a chat with one tool call. On a notice it reads the skill and follows each last line."""
 
     prompts: list
 

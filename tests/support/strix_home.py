@@ -91,7 +91,7 @@ class StrixHome:
         final="",
         echo=None,
     ):
-        """One turn. A call is the text of a reply, or a tool's (name, arguments, result)."""
+        """One turn. A call is the text of a reply, or a tool's (name, arguments, result, and any aside)."""
         self._turns += 1
         at = at or ago(hours=3) + timedelta(seconds=2 * self._turns)
         chat = {"timestamp": at.isoformat(), "type": "message", "channel_id": "general"}
@@ -102,13 +102,13 @@ class StrixHome:
         shown = prompt(text, event=event, author=author, channel="general", blocks=echo, time=at)
         messages = [{"type": "human", "content": shown}]
         for number, call in enumerate(calls):
-            name, arguments, result = (
+            name, arguments, result, *aside = (
                 ("send_message", {"text": call}, "sent") if isinstance(call, str) else call
             )
             messages += [
                 {
                     "type": "ai",
-                    "content": "",
+                    "content": "".join(aside),
                     "tool_calls": [{"name": name, "args": arguments, "id": f"c{number}"}],
                 },
                 {"type": "tool", "name": name, "content": result, "tool_call_id": f"c{number}"},
