@@ -16,12 +16,14 @@ KEPT = {
     "package.json": '{"scripts": {"dev": "vite"}, "devDependencies": {"vitest": "1"}}',
     "Makefile": "all:\n\ttrue\ntest-%:\n\ttrue\n",
     ".gitignore": "",
+    "web/index.ts": "",
 }
 LOST = {
     "src/shop/pay.py": PAY + "\ndef refund():\n    lib.set_level(os.environ['PAY_MODE'])\n",
     "src/shop/mail/send.py": "sent = 0\n",
     "scripts/deploy.sh": "echo deploy\n",
     "utils.ts": "export {}\n",
+    "old/index.js": "let old\n",
     "state.json": "{}\n",
     "build/out.js": "1\n",
     "tests/fixtures/git/origin/main": "1\n",
@@ -103,6 +105,7 @@ def test_a_name_that_is_gone_is_reported_with_the_commit_that_removed_it(repo, n
         "In the billing repo, `scripts/deploy.sh` ships it.",
         "The bundle is `build/out.js`.",
         "The shop keeps its carts in `state.json`.",
+        "Each group exports from its `index.js`.",
         "Rebase on `origin/main`.",
         "Mind that `lib.set_level()` is global.",
         "`never_defined()` and `src/nothing.py` and `src/shop/your_module.py` are strangers.",

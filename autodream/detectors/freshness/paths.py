@@ -4,34 +4,21 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from autodream.detectors.anchors.anchor import Anchor
 from autodream.detectors.anchors.paths import folders_of, readings
-from autodream.detectors.freshness.moves import Fate
+from autodream.detectors.freshness.lost_path import Lost, drift_of
 from autodream.detectors.freshness.notes import Notes
 from autodream.detectors.freshness.report import Drift
 from autodream.sources.file_kinds import extension, is_document, is_foreign, is_source, is_test
 from autodream.sources.git.rules import ignored
 
-_SHELVED = re.compile(
-    r"(?:^|/)[._]?(?:archived?|attic|deprecated|obsolete|trash|old)/|\.(?:bak|old|orig|disabled)/$",
-    re.IGNORECASE,
-)
 _SPECIMEN = re.compile(r"(?:^|/)_*(?:fixtures?|testdata|examples?|samples?)_*/")
 _PLACEHOLDER = re.compile(
     r"\[|path/to|(?<![a-z])(?:foo|bar|baz|my|your|new|some|example|sample|name|file|feature|module|component"
     r"|xyz|x+|n{2,}|y{4})(?![a-z])|(?-i:(?:My|Your|New)[A-Z]|Name\b)",
     re.IGNORECASE,
 )
-
-
-class Lost(NamedTuple):
-    anchor: Anchor
-    path: str  # the one that it meant
-    fate: Fate | None  # None if there never was such a path
-    base: str  # the folder that the text is relative to
-    sure: bool  # the text spells the path out, or the note named it while it existed
 
 
 def lost_paths(notes: Notes, anchors: list[Anchor]) -> Iterator[Drift]:
@@ -50,7 +37,7 @@ def lost_paths(notes: Notes, anchors: list[Anchor]) -> Iterator[Drift]:
     made = _named_by_code(notes, {posixpath.basename(found.path) for found in lost if _may_be_made(found)})
     for found in lost:
         if not (_may_be_made(found) and posixpath.basename(found.path) in made):
-            yield _drift(found)
+            yield drift_of(found)
 
 
 def _look_up(notes: Notes, anchor: Anchor) -> Lost | None:
@@ -103,6 +90,13 @@ def _in_lost_package(notes: Notes, anchor: Anchor) -> Lost | None:
     fate = fates[path]
     if len({other.now for other in fates.values() if other.commit is fate.commit}) > 1:
         fate = fate._replace(now="")
+    # TypeScript names a file by what it compiles to.
+    if (
+        not fate.now
+        and path.endswith(".js")
+        and notes.present.ending_in(anchor.name.removesuffix("js") + "ts")
+    ):
+        return None
     sure = ("/" in anchor.name and is_source(path)) or notes.named_before(anchor, fate.commit)
     return Lost(anchor, path, fate, path.removesuffix(anchor.name), sure)
 
@@ -139,77 +133,3 @@ def _may_be_made(lost: Lost) -> bool:
 def _named_by_code(notes: Notes, names: set[str]) -> set[str]:
     lines = "\n".join(match.text for match in notes.repo.grep(*names, words=True) if is_source(match.path))
     return {name for name in names if name in lines}
-
-
-def _drift(lost: Lost) -> Drift:
-    anchor, path, fate, _, sure = lost
-    name = anchor.name
-    if fate is None:
-        what = "does not exist, and no commit ever had it"
-        return Drift(
-            "stale_reference",
-            anchor,
-            name,
-            what,
-            None,
-            f"{path}: no such file",
-            0.45,
-            "never existed",
-            (path,),
-        )
-    confidence = 0.95 if sure else 0.7
-    if not fate.now:
-        return Drift(
-            "stale_reference",
-            anchor,
-            name,
-            "was removed",
-            fate.commit,
-            f"deleted {path}",
-            confidence,
-            "removed",
-            (path,),
-        )
-    change = f"renamed {path} => {fate.now}"
-    if _SHELVED.search(fate.now + "/") and not _SHELVED.search(path):
-        what = f"was put away as `{fate.now}`"
-        return Drift(
-            "stale_reference", anchor, name, what, fate.commit, change, confidence, "archived", (path,)
-        )
-    replacement = _replacement(lost, fate.now) if sure else ""
-    if replacement and replacement not in change:
-        change += f" ({replacement})"
-    what = f"is now `{fate.now}`, after a move"
-    return Drift(
-        "relocated_reference",
-        anchor,
-        name,
-        what,
-        fate.commit,
-        change,
-        confidence,
-        "renamed",
-        (fate.now,),
-        replacement,
-        fate.now,
-    )
-
-
-def _replacement(lost: Lost, now: str) -> str:
-    """The new path, written the way the old one was. Nothing if no edit in place would be right."""
-    anchor, base = lost.anchor, lost.base.rstrip("/")
-    if anchor.form == "tree":
-        parent = lost.path.removesuffix(anchor.written)
-        return now.removeprefix(parent) if posixpath.dirname(now) == posixpath.dirname(lost.path) else ""
-    if not re.fullmatch(r"[\w./@+-]+", now) or "%" in anchor.written:
-        return ""
-    inside = (
-        now.startswith(f"{base}/") or anchor.form == "link" or anchor.scope or anchor.name.startswith("..")
-    )
-    text = posixpath.relpath(f"/{now}", f"/{base}") if inside else now
-    if anchor.form == "module":
-        module = text.removesuffix(".py").replace("/", ".")
-        return module if module.partition(".")[0] == anchor.name.partition("/")[0] else ""
-    if anchor.written.startswith(("./", ".\\")) and not text.startswith(".."):
-        text = f"./{text}"
-    return text.replace("/", "\\") if "\\" in anchor.written else text
