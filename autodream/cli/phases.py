@@ -89,7 +89,8 @@ def apply(
         if as_json:
             problems = error.problems if isinstance(error, PlanRefused) else []
             say_json({"error": str(error), "problems": [problem._asdict() for problem in problems]})
-        raise AutodreamError(refusal_text(home, error, plan, dream_id)) from None
+        again = ("apply", plan, *["--dry-run"] * dry_run)
+        raise AutodreamError(refusal_text(home, error, again, dream_id)) from None
     _print(outcome_page(home, outcome, plan, page), as_json, outcome.as_json())
 
 
@@ -143,7 +144,7 @@ def abort(folder: str | None, dream_id: str | None, as_json: bool) -> None:
 @agent_command
 @click.argument("block")
 def show(folder: str | None, dream_id: str | None, page: int | None, as_json: bool, block: str) -> None:
-    """Print one block.
+    """Print one block, or the whole of a message by its id.
 
     Example: autodream show state/people.md
     """

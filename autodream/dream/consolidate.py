@@ -51,7 +51,7 @@ def outcome_page(home: Home, outcome: Outcome, plan_name: str, page: int | None)
     return page_of(home, outcome.dream, [pages[0] + rest], 1, (), _TO_RECORD)
 
 
-def refusal_text(home: Home, error: AutodreamError, plan_name: str, dream_id: str | None) -> str:
+def refusal_text(home: Home, error: AutodreamError, again: tuple[str, ...], dream_id: str | None) -> str:
     """The refusal, ending with what to do next."""
     dream = lease.running(home)
     if dream is None or not dream.id.startswith(dream_id or ""):
@@ -60,8 +60,9 @@ def refusal_text(home: Home, error: AutodreamError, plan_name: str, dream_id: st
     if len(text) > PAGE_CHARS:
         text = split_pages(text)[0] + "[More problems follow; fix these first.]"
     if dream.refusals < _REFUSALS_BEFORE_STOPPING:
-        again = dream_command(home, dream.id, "apply", plan_name)
-        return f"{text}\nNext, fix the plan and send all of it again:\n{again}"
+        return (
+            f"{text}\nNext, fix the plan and send all of it again:\n{dream_command(home, dream.id, *again)}"
+        )
     return (
         f"{text}\nThat is {dream.refusals} refusals in a row. Leave out the refused actions and apply the "
         "rest, "

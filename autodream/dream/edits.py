@@ -82,13 +82,12 @@ def by_block(edits: Iterable[Edit]) -> dict[str, tuple[Block, list[tuple[Splice,
 def overlaps(edits: Sequence[Edit]) -> Iterator[Problem]:
     for block, changes in by_block(edits).values():
         remover = next((edit for _, edit in changes if edit.removes_block and edit.block is block), None)
+        if remover:
+            fix = f"action {remover.number} removes {block.id}. Apply this edit in a plan before it."
+            yield from (edit.problem("span", fix) for _, edit in changes if edit is not remover)
+            continue
         for (left, one), (right, other) in pairwise(changes):
-            if remover and one is not other:
-                yield (other if one is remover else one).problem(
-                    "span",
-                    f"action {remover.number} removes {block.id}. Apply this edit in a plan before it.",
-                )
-            elif left.end > right.start:
+            if left.end > right.start:
                 first, second = sorted((one, other), key=lambda edit: edit.number)
                 yield second.problem("span", f"it overlaps action {first.number}. Make them one action.")
 

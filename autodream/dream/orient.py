@@ -13,7 +13,7 @@ from autodream.dream.transaction import Transaction, locked
 from autodream.errors import AutodreamError
 from autodream.gate import options
 from autodream.hosts.home import Home
-from autodream.memory.authorship import Authorship
+from autodream.memory.authorship import Authorship, is_protected
 from autodream.memory.block import Block, Memory
 
 _JOURNAL_ENTRIES = 5
@@ -61,7 +61,7 @@ def begin(transaction: Transaction, *, force: bool) -> tuple[Dream, Memory, Auth
     spoke = [message.time for message in history.messages if message.speaker == "operator"]
     dream = new_dream(memory)
     dream.sessions, dream.operator_spoke = gate.sessions, max(spoke, default=None)
-    dream.under_review = _pick(memory, place.reviewed, home.settings.review_chars)
+    dream.under_review = _pick(home, memory, place.reviewed)
     lease.take(transaction, dream)
     transaction.files[authorship_path(home)] = authorship.to_bytes()
     return dream, memory, authorship
@@ -89,13 +89,18 @@ def block_view(home: Home, block: Block, authorship: Authorship) -> dict[str, ob
     }
 
 
-def _pick(memory: Memory, reviewed: dict[str, datetime], budget: int) -> list[str]:
+def _pick(home: Home, memory: Memory, reviewed: dict[str, datetime]) -> list[str]:
     """Whole blocks, least recently reviewed first. The first goes in whatever its size, or it never would."""
     never = datetime.min.replace(tzinfo=UTC)
     picked: list[str] = []
-    for block in sorted(
-        memory.blocks.values(), key=lambda b: (reviewed.get(b.id, never), not b.always_loaded)
-    ):
+    budget = home.settings.review_chars
+
+    def turn(block: Block) -> tuple[datetime, bool, bool, int]:
+        # Among equals, rot gathers in the large blocks that the agent writes itself.
+        protected = is_protected(block, home.settings.protected)
+        return reviewed.get(block.id, never), not block.always_loaded, protected, -len(block.text)
+
+    for block in sorted(memory.blocks.values(), key=turn):
         size = len(block.text) + _BLOCK_HEADER_CHARS
         if size <= budget or not picked:
             picked.append(block.id)

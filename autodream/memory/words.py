@@ -19,6 +19,10 @@ _RULE = re.compile(
     r"(?<![\w-])(?:never|always|must|mustn't|immer|niemals|nie|muss|müssen)(?![\w-])|^(?:do not|don't)\b"
     r"|必须|永远|绝不|始终|禁止|必ず|決して|常に"
 )
+# "It was never merged" and "(the bot never sees them)" report; they do not prescribe.
+_DESCRIPTION = re.compile(
+    r"\b(?:was|were|had) (?:never|always)\b|\bnever \w+[^e]ed\b(?<!allowed)|\b(?:never|always)(?= \w+[^s]s\b[^()]*\))"
+)
 _STOP_WORDS = frozenset(
     re.findall(
         r"\S+",
@@ -69,7 +73,7 @@ def negations(text: str) -> list[str]:
 
 
 def is_rule(sentence: str) -> bool:
-    return bool(_RULE.search(plain_line(sentence)))
+    return bool(_RULE.search(_DESCRIPTION.sub("", plain_line(sentence))))
 
 
 def shorten(text: str, limit: int) -> str:

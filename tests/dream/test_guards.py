@@ -75,6 +75,7 @@ def test_overlapping_spans_are_refused(strix):
         ("the lease ends on April 2nd", "The lease ends 2026-04-02."),
         ("cap it at 10k rows, retry three times", "Cap: 10,000 rows; 3 retries."),
         ("we are on v2.4.1 now, see src/app/main.py", "Version 2.4.1 (`main.py`), per sam on 4 March 2026."),
+        ("opened https://example.com/pull/288 against localhost:8080", "PR #288 is open; port 8080."),
         ("会议改到明天十点", "会议：2026年3月5日 10:00"),
         ("Die Lieferung kommt morgen um acht", "Lieferung am 05.03.2026 um 8:00."),
     ],
@@ -233,6 +234,12 @@ def test_a_standing_rule_goes_only_if_it_survives_or_the_operator_replaces_it(st
     strix.turn("Never deploy on a holiday.")
     strix.turn("I changed my mind: holiday deploys are fine now.")
     assert held_by(strix.dream(action)) == holds
+
+
+@pytest.mark.parametrize("line", ["The flag drops them (the bot never sees them).", "It was never merged."])
+def test_a_never_that_only_reports_is_no_rule(strix, line):
+    strix.block("notes", line)
+    assert strix.dream({"action": "prune", "block": "notes", "old": line})["applied"]
 
 
 def test_two_copies_of_a_rule_cannot_vouch_for_each_other(strix):

@@ -207,3 +207,10 @@ def test_an_operator_s_template_replaces_ours_and_a_broken_one_takes_no_lease(st
     page = strix.begin()
     assert page["text"].startswith("We have 3 blocks.")
     assert page["text"].endswith(page["next"])
+
+
+def test_search_finds_the_words_of_a_phrase_and_show_opens_the_whole_message(strix):
+    strix.turn("See /pull/288. " + "More words. " * 50 + "The end.")
+    [hit] = json.loads(strix.run("search", "#288", "--json").stdout)["history"]
+    assert "The end." not in hit["text"]
+    assert "The end." in strix.run("show", hit["id"][:8]).stdout

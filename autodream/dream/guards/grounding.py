@@ -79,7 +79,7 @@ class Ground:
     def _spells(self, value: str) -> bool:
         if value not in self._text:
             return False
-        before = r"(?<![\w.:,/-])v?" if value[0].isdigit() else r"(?<![a-z0-9_])"
+        before = r"(?<![\w.])(?<!\d[:,/-])v?" if value[0].isdigit() else r"(?<![a-z0-9_])"
         return bool(re.search(rf"{before}{re.escape(value)}(?![a-z0-9_]|[-.:,]\d)", self._text, re.ASCII))
 
     def _names_year(self, year: str) -> bool:

@@ -1,6 +1,7 @@
 """The guards that refuse a plan, and the warnings that go with an edit that passes."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -90,10 +91,11 @@ def warnings(edit: Edit) -> Iterator[str]:
 
 
 def _flips(quotes: str, new: str) -> bool:
-    """The quote denies just what the new text affirms."""
+    """The quote denies just what the new text affirms. A question denies nothing."""
     return not negations(new) and any(
         negations(sentence) and share_kept(_denied(sentence), content_words(new)) >= 0.5
         for sentence in sentences(quotes)
+        if not re.search(r"\?$|^\w+n't (?:they|we|you|it)\b", normalise(sentence))
     )
 
 
