@@ -160,13 +160,16 @@ def _entry(home: Home, dream: Dream, edit: Edit) -> Entry:
 
 def _leftovers(memory: Memory, edits: Sequence[Edit]) -> list[dict[str, Any]]:
     after = Survivors(bodies_after(memory, edits))
+    written = {line for edit in edits for line in edit.whole_lines()[1].split("\n")}
     found = {}
     for edit in edits:
         if edit.action.action != "update":
             continue
-        before, now = edit.whole_lines()
-        for literal in (literal for literal in dropped_literals(edit) if literal.text in mask(before)):
-            places = [place for place in after.holding(literal, before) if place[2] not in now]
+        before, replaced = edit.whole_lines()[0], dropped_literals(edit)
+        if edit.is_rewording and len(replaced) > _LEFTOVERS_EACH:
+            continue  # It compresses; it corrects nothing.
+        for literal in (literal for literal in replaced if literal.text in mask(before)):
+            places = [place for place in after.holding(literal, before) if place[2] not in written]
             for block_id, line, text in places[:_LEFTOVERS_EACH]:
                 leftover = {"block": block_id, "line": line, "text": shorten(mask(text), 240)}
                 found[block_id, line] = {"literal": literal.text, **leftover}

@@ -13,7 +13,7 @@ from autodream.hosts.home import Home
 
 _MID_CONVERSATION = timedelta(minutes=10)
 _REFUSALS_BEFORE_STOPPING = 3
-_TO_RECORD = Step("Next, close the dream", ("record",))
+_TO_RECORD = Step("Apply another plan if you have more to change. Otherwise, close the dream", ("record",))
 
 
 def consolidate(home: Home, *, page: int | None = None, dream_id: str | None = None) -> Page:

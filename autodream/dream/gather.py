@@ -13,7 +13,7 @@ from autodream.dream.worklist import refresh
 from autodream.history.selection import choose, excerpts
 from autodream.hosts.home import Home
 
-_FINDINGS_SHOWN, _QUESTIONS_SHOWN = 6, 8
+_FINDINGS_SHOWN, _QUESTIONS_SHOWN = 6, 14
 
 
 def gather(home: Home, *, page: int | None = None, dream_id: str | None = None) -> Page:
@@ -39,7 +39,8 @@ def _gather(home: Home, dream: Dream) -> Gathered:
     with open_findings(home, create=True) as store:
         refresh(store, scan, set(memory.unreadable))
         worklist = [stored for stored in store.worklist() if stored.finding.kind != "flag"]
-        questions = [s for s in store.questions() if not place.is_resting(s.id, now)][:_QUESTIONS_SHOWN]
+        candidates = store.questions()
+    questions = [s for s in candidates if not place.is_resting(s.id, now)][:_QUESTIONS_SHOWN]
     findings = [s for s in worklist if not place.is_resting(s.id, now)][:_FINDINGS_SHOWN]
     left_out = Counter(excerpt.section for excerpt in left)
     text = render(
@@ -50,6 +51,7 @@ def _gather(home: Home, dream: Dream) -> Gathered:
         findings=findings,
         more_findings=len(worklist) - len(findings),
         questions=questions,
+        more_questions=len(candidates) - len(questions),
         excerpts=chosen,
         left_out=left_out,
         not_carried=max(0, len(left) - left_out["operator"] - MAX_BACKLOG),

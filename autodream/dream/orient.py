@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from autodream.credentials import secret_spans
 from autodream.dream import lease
 from autodream.dream.lease import Dream
 from autodream.dream.log import read_log
@@ -83,6 +84,7 @@ def block_view(home: Home, block: Block, authorship: Authorship) -> dict[str, ob
         "always_loaded": block.always_loaded,
         "limit": block.limit,
         "read_only": block.read_only,
+        "has_secret": bool(secret_spans(block.text)),
         "operator_lines": sum(line in theirs for line in lines),
         "all_operator": all_theirs,
         "text": "\n".join(marked),

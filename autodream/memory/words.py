@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _PLAIN = str.maketrans(
@@ -21,7 +22,8 @@ _RULE = re.compile(
 )
 # "It was never merged" and "(the bot never sees them)" report; they do not prescribe.
 _DESCRIPTION = re.compile(
-    r"\b(?:was|were|had) (?:never|always)\b|\bnever \w+[^e]ed\b(?<!allowed)|\b(?:never|always)(?= \w+[^s]s\b[^()]*\))"
+    r"\b(?:was|were|had) (?:never|always)\b|\bnever \w+[^e]ed\b(?<!allowed)"
+    r"|\b(?:never|always)(?= \w+[^s]s\b[^()]*\))"
 )
 _STOP_WORDS = frozenset(
     re.findall(
@@ -55,8 +57,8 @@ def content_words(text: str) -> set[str]:
     for run, word in _WORD.findall(normalise(text)):
         if run:
             words.update(run[index : index + 2] for index in range(max(1, len(run) - 1)))
-        elif word not in _STOP_WORDS and not _NEGATION.fullmatch(word):
-            words.add(_stem(word))
+        elif stem := _stem(word):
+            words.add(stem)
     return words
 
 
@@ -82,7 +84,11 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
+@lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
+    """Empty for a word that carries no meaning of its own."""
+    if word in _STOP_WORDS or _NEGATION.fullmatch(word):
+        return ""
     word = word.removesuffix("'s")
     for ending in ("ing", "ed", "es", "s", "e"):
         if word.endswith(ending) and len(word) - len(ending) >= 3:

@@ -85,6 +85,11 @@ def test_ordinary_ways_to_say_a_number_or_a_date_ground_it(strix, said, new):
     assert strix.dream(SURFACE | {"new": new, "evidence": [said]})["applied"]
 
 
+def test_new_text_may_point_to_any_block(strix):
+    strix.write("state/calls/rules.md", "Details.")
+    assert strix.dream(SURFACE | {"new": "- No calls before 10:00; see state/calls/rules.md"})["applied"]
+
+
 def test_a_quote_may_differ_in_case_spacing_emphasis_and_quote_marks(strix):
     strix.turn("It’s **really**\nthe blue door.")
     assert strix.dream(SURFACE | {"new": "- The blue door.", "evidence": ["it's really the Blue door"]})[

@@ -156,7 +156,7 @@ def unknown_names(new: str, known: str, cited: str) -> list[str]:
     swapped = any(not content_words(name) <= kept for name in _capitalised(cited, first=False))
     taken = " ".join(literal.text for literal in literals(new))
     candidates = _capitalised(new, first=False)
-    if swapped:
+    if swapped and len(sentences(new)) == 1:
         candidates += [
             word for word in _capitalised(new, first=True) if not word.endswith(("s", "ed", "ing", "ly"))
         ]

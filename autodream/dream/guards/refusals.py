@@ -44,7 +44,7 @@ def against_memory(edit: Edit, after: Survivors, decided: dict[str, Event]) -> I
         yield edit.problem("reason", f"it changes nothing: {block.id} already says this. Leave it out.")
     if state := _DECIDED.get(decided.get(signature(edit), "")):
         yield edit.problem("decided", f"{state}, on the same evidence. Leave it out, or cite something new.")
-    if len(edit.sources) == len(action.evidence) and (loose := _ungrounded(edit)):
+    if len(edit.sources) == len(action.evidence) and (loose := _ungrounded(edit, after)):
         yield edit.problem(
             "grounding",
             f"{_listed(loose)} in neither the evidence nor the block. "
@@ -112,10 +112,10 @@ def _grounds(edit: Edit) -> list[tuple[str, datetime | None]]:
     ]
 
 
-def _ungrounded(edit: Edit) -> list[Literal]:
+def _ungrounded(edit: Edit, after: Survivors) -> list[Literal]:
     written = literals(edit.action.new) if not secret_spans(edit.action.new) else []
     ground = Ground(_grounds(edit) if written else [])
-    return [literal for literal in written if not ground.holds(literal)]
+    return [literal for literal in written if not ground.holds(literal) and literal.text not in after.bodies]
 
 
 def _losses(edit: Edit, after: Survivors) -> Iterator[Problem]:
