@@ -42,9 +42,9 @@ def sit(model: str, question: str, ask: Callable[[Question], Answer]) -> Score:
     said = {answer.said for answer, _ in answers} - {None}
     fault = ""
     if len(said) == 1:
-        fault = f": it always says {said.pop()}"
+        fault = f" (it always says {said.pop()})"
     elif dropped := sum(not answer.place for answer, _ in answers):
-        fault = f": {dropped} of its answers had no true quote"
+        fault = f" ({dropped} with no true quote)"
     passed = max(missed.count("yes"), missed.count("no")) <= 1
     right = len(answers) - len(missed)
     return Score(model=model, question=question, right=right, cases=len(answers), passed=passed, fault=fault)

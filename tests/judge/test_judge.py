@@ -64,7 +64,7 @@ def test_a_qualified_model_sees_only_candidates_and_only_once(store):
 def test_a_model_with_one_answer_is_set_aside(store, says):
     judge = judged(Scripted(says, knows_exam=False), store)
     assert (judge.calls, confirmed(store)) == (10, [])
-    assert f"always says {says}, so it is set aside" in str(exam.scores(store)[0])
+    assert f"always says {says}), so it is set aside" in str(exam.scores(store)[0])
 
 
 def test_verdicts_forced_past_the_exam_last_only_while_they_are_forced(store):
