@@ -1,29 +1,35 @@
 """Log entries as lines for people."""
 
-from autodream.dream.log import Entry
+from typing import TYPE_CHECKING
+
 from autodream.memory.words import shorten
 from autodream.times import show_time
 
-
-def heading(entry: Entry, state: str = "") -> str:
-    return f"{entry.action} {entry.place}{f' [{state}]' if state else ''}: {entry.reason}"
-
-
-def details(entry: Entry) -> list[str]:
-    lines = [
-        f"{sign} {line}"
-        for sign, text in (("-", entry.before), ("+", entry.after))
-        if text
-        for line in text.split("\n")
-    ]
-    return [*lines, *grounds(entry)]
+if TYPE_CHECKING:
+    from autodream.dream.log import Entry
+    from autodream.dream.why import Story
 
 
-def grounds(entry: Entry) -> list[str]:
+def heading(entry: "Entry", state: str = "") -> str:
+    """One line, so that a reason cannot pass for evidence."""
+    place = f"{entry.place} to {entry.to}" if entry.to else entry.place
+    return shorten(f"{entry.action} {place}{f' [{state}]' if state else ''}: {entry.reason}", 2000)
+
+
+def details(story: "Story") -> list[str]:
+    sides = (("|" if story.entry.action == "flag" else "-", story.before), ("+", story.after))
+    lines = [f"{sign} {line}" for sign, text in sides if text for line in text.split("\n")]
+    lines += grounds(story.entry)
+    if decision := story.decision:
+        lines.append(f"{decision.event} by {decision.by}, {show_time(decision.timestamp)}")
+    return lines
+
+
+def grounds(entry: "Entry") -> list[str]:
     lines = []
     for quote in entry.evidence or []:
         who = f"{quote.speaker} ({quote.author}), {show_time(quote.time)}" if quote.time else quote.source
-        lines.append(f'evidence from {who}: "{shorten(quote.quote, 400)}"')
+        lines.append(f'evidence from {shorten(who, 200)}: "{shorten(quote.quote, 400)}"')
     lines += ["unverified: a rewording with no quote"] if entry.unverified else []
     lines += [f"held by {why}" for why in entry.held_by or []]
     return lines + [f"warning: {warning}" for warning in entry.warnings or []]

@@ -5,7 +5,7 @@ import sys
 import click
 
 from autodream.cli.options import home_option, json_option, settled_home
-from autodream.cli.output import say, say_json
+from autodream.cli.output import say, say_json, show_table
 from autodream.errors import AutodreamError
 from autodream.times import show_time
 
@@ -41,7 +41,12 @@ def status(folder: str | None, as_json: bool) -> None:
         "Gate fault": state["gate_fault"],
         "Log": state["skipped_log_lines"] and f"{state['skipped_log_lines']} torn or foreign lines skipped",
     }
-    say("\n".join(f"{name + ':':<16}{value}" for name, value in rows.items() if value))
+    show_table([(f"{name}:", value) for name, value in rows.items() if value])
+    if state["decisions"]:
+        say()
+        counts = [(kind, n["accepted"], n["dismissed"]) for kind, n in state["decisions"].items()]
+        rates = [(kind, yes, no, f"{yes / (yes + no):.0%}") for kind, yes, no in counts]
+        show_table(rates, ("findings decided", "accepted", "dismissed", "rate"))
 
 
 @click.command()
@@ -62,5 +67,5 @@ def doctor(folder: str | None, as_json: bool) -> None:
     if as_json:
         say_json([check._asdict() for check in checks])
     else:
-        say("\n".join(f"{check.level:<8}{check.message}" for check in checks))
+        show_table(checks)
     sys.exit(int(any(check.level == "error" for check in checks)))

@@ -24,11 +24,14 @@ COMMANDS = {
     "show": "phases",
     "search": "phases",
     "log": "audit",
+    "why": "audit",
     "undo": "audit",
     "review": "review",
+    "report": "report",
     "scan": "scan",
     "findings": "findings",
     "coverage": "coverage",
+    "replay": "replay",
 }
 
 
@@ -42,11 +45,24 @@ class Commands(click.Group):
         command: click.Command = pkgutil.resolve_name(f"autodream.cli.{COMMANDS[cmd_name]}:{cmd_name}")
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, for_agent in (("Commands", False), ("Commands that the dreaming agent runs", True)):
+            names = [name for name, module in COMMANDS.items() if (module == "phases") == for_agent]
+            commands = [(name, command) for name in names if (command := self.get_command(ctx, name))]
+            with formatter.section(title):
+                formatter.write_dl([(name, command.get_short_help_str(200)) for name, command in commands])
+
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="autodream")
 def autodream() -> None:
-    """Keep an AI agent's memory true, small and auditable."""
+    """Keep an AI agent's memory true, small and auditable.
+
+    \b
+    Example:
+      autodream run          show what a dream would change, and write nothing
+      autodream why "text"   say which dream wrote this, and on whose words
+    """
 
 
 def main() -> None:

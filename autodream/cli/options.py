@@ -1,8 +1,11 @@
 """The options that commands share."""
 
+import getpass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.shell_completion import CompletionItem
 
 if TYPE_CHECKING:
     from autodream.hosts.home import Home
@@ -11,7 +14,14 @@ home_option = click.option(
     "--home",
     "folder",
     metavar="DIR",
+    shell_complete=lambda context, option, typed: [CompletionItem(typed, type="dir")],
     help="The agent's home. Default: AUTODREAM_HOME, else found upward from here.",
+)
+repo_option = click.option(
+    "--repo",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    metavar="DIR",
+    help="The repository that memory speaks of. Default: the home.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 page_option = click.option("--page", type=click.IntRange(min=1), metavar="N", help="Which page to print.")
@@ -28,3 +38,10 @@ def settled_home(folder: str | None, host: str | None = None) -> "Home":
     home = open_home(folder, host=host)
     settle(home)
     return home
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "operator"

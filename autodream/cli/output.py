@@ -1,21 +1,51 @@
 """Printing. Whatever comes from memory or history goes out as inert text."""
 
 import json
-import re
+import sys
+from collections.abc import Sequence
 from dataclasses import asdict, is_dataclass
 from datetime import datetime
 
 import click
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from autodream.report.text import CONTROL, printable
 
-
-def printable(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
+__all__ = ["on_terminal", "printable", "say", "say_json", "show", "show_table", "warn"]
 
 
 def say(text: str = "") -> None:
+    """Always plain: for what an agent or a program reads."""
     click.echo(printable(text))
+
+
+def show(text: str) -> None:
+    """For people: in colour on a terminal, and the same text in a pipe."""
+    if on_terminal():
+        from autodream.cli import terminal
+
+        terminal.show(printable(text))
+    else:
+        say(text)
+
+
+def show_table(rows: Sequence[Sequence[object]], titles: Sequence[str] = ()) -> None:
+    """Fitted to the width of a terminal, and one line for each row in a pipe."""
+    cells = [[printable(" ".join(str(cell).split("\n"))) for cell in row] for row in rows]
+    numeric = [all(cell[:1].isdigit() for cell in column) for column in zip(*cells, strict=True)]
+    if on_terminal():
+        from autodream.cli import terminal
+
+        terminal.show_table(cells, titles, numeric)
+        return
+    lines = [titles, *cells] if titles else cells
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        columns = zip(line, widths, numeric, strict=True)
+        say("  ".join(cell.rjust(n) if right else cell.ljust(n) for cell, n, right in columns).rstrip())
+
+
+def on_terminal() -> bool:
+    return sys.stdout.isatty()
 
 
 def warn(text: str) -> None:
@@ -24,7 +54,7 @@ def warn(text: str) -> None:
 
 def say_json(value: object) -> None:
     text = json.dumps(value, ensure_ascii=False, indent=2, default=_jsonable)
-    click.echo(_CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+    click.echo(CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
 
 
 def _jsonable(value: object) -> object:

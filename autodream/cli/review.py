@@ -1,42 +1,77 @@
 """`review`."""
 
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 import click
 
-from autodream.cli.entries import grounds, heading, indented
+from autodream.cli.completion import completing, held_edits, worklist
 from autodream.cli.options import home_option, json_option, settled_home
-from autodream.cli.output import say, say_json
-from autodream.dream import decisions
-from autodream.dream.log import read_log
+from autodream.cli.output import on_terminal, say, say_json, show
+
+if TYPE_CHECKING:
+    from autodream.cli.desk import Desk
+
+_ids = completing(held_edits, worklist)
 
 
 @click.command()
-@click.option("--approve", multiple=True, metavar="ID", help="Apply this held edit, or all of this dream's.")
-@click.option("--reject", multiple=True, metavar="ID", help="Drop this held edit, or all of this dream's.")
+@click.option(
+    "--accept",
+    "--approve",
+    multiple=True,
+    metavar="ID",
+    shell_complete=_ids,
+    help="Apply this held edit or all of this dream's, or record that this finding is right.",
+)
+@click.option(
+    "--dismiss",
+    "--reject",
+    multiple=True,
+    metavar="ID",
+    shell_complete=_ids,
+    help="Drop this held edit, all of this dream's, or this finding.",
+)
+@click.option("--reason", default="", metavar="TEXT", help="Why, for the record of a finding.")
 @home_option
 @json_option
-def review(approve: tuple[str, ...], reject: tuple[str, ...], folder: str | None, as_json: bool) -> None:
-    """List the held edits, or approve or reject them.
+def review(
+    accept: tuple[str, ...], dismiss: tuple[str, ...], reason: str, folder: str | None, as_json: bool
+) -> None:
+    """Walk through the held edits and open findings: accept, dismiss or skip each.
 
-    Example: autodream review --approve 20260307-4f2a1c.2
+    With --accept or --dismiss it asks nothing. With no terminal it only lists.
+
+    Example: autodream review --accept 20260307-4f2a1c.2 --dismiss 3f9a
     """
-    home = settled_home(folder)
-    if approve or reject:
-        decisions.held_named(read_log(home), reject)  # A wrong id must stop the approvals too.
-        approved = decisions.approve(home, approve) if approve else []
-        decided = {"approved": approved, "rejected": decisions.reject(home, reject)}
-        if as_json:
-            say_json({state: [entry.id for entry in entries] for state, entries in decided.items()})
-        else:
-            say(
-                "\n".join(
-                    f"{e.id} {heading(e, state)}" for state, entries in decided.items() for e in entries
-                )
-            )
-        return
-    waiting = [(entry, decisions.held_diff(home, entry)) for entry in read_log(home).waiting()]
+    from autodream.cli.desk import Desk
+
+    desk = Desk(settled_home(folder))
+    if accept or dismiss:
+        _decide(desk, accept, dismiss, reason, as_json)
+    elif as_json:
+        say_json([entry.as_json() | {"diff": desk.diff(entry)} for entry in desk.held()])
+    elif sys.stdin.isatty() and on_terminal():
+        desk.walk()
+    else:
+        _list(desk)
+
+
+def _decide(desk: "Desk", accept: Sequence[str], dismiss: Sequence[str], reason: str, as_json: bool) -> None:
+    decided = desk.decide(accept, dismiss, reason)
     if as_json:
-        say_json([entry.as_json() | {"diff": diff} for entry, diff in waiting])
-        return
-    for entry, diff in waiting:
-        say(f"{entry.id} {heading(entry)}{indented([*grounds(entry), *diff.split(chr(10))])}")
-    say("Decide with --approve ID or --reject ID." if waiting else "No edit is held.")
+        say_json({state: [item.id for item in items] for state, items in decided.items()})
+    else:
+        show(desk.outcome(decided))
+
+
+def _list(desk: "Desk") -> None:
+    from autodream.cli.findings import SHORT_LIST, worklist_lines
+
+    held, findings = desk.held(), desk.findings()
+    show("\n".join(map(desk.describe, held)) or "No edit is held.")
+    if findings:
+        say("\n".join(["\nOpen findings:", *worklist_lines(findings[:SHORT_LIST], len(findings), 0)]))
+    if held or findings:
+        say("Decide with --accept ID or --dismiss ID, or run this in a terminal.")

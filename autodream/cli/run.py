@@ -4,7 +4,7 @@ import click
 
 from autodream.cli.entries import grounds, heading, indented
 from autodream.cli.options import home_option, json_option, settled_home
-from autodream.cli.output import say, say_json, warn
+from autodream.cli.output import say, say_json, show, warn
 from autodream.memory.words import shorten
 
 _SHORT_LIST = 10
@@ -35,8 +35,8 @@ def run(agent: str | None, write: bool, folder: str | None, as_json: bool) -> No
         say_json(result.as_json())
         return
     for entry in result.entries:
-        say(heading(entry, "held" if entry.held_by else "") + indented(grounds(entry)))
-    say(
+        show(heading(entry, "held" if entry.held_by else "") + indented(grounds(entry)))
+    show(
         f"\n{result.diff}"
         if result.entries
         else f"{'The agent made' if agent else 'Code can prove'} no edit.\n"

@@ -1,13 +1,15 @@
 """Why the gate is open or shut, and how dreaming is going."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from autodream.dream import lease
 from autodream.dream.log import read_log
 from autodream.dream.settling import open_findings
+from autodream.findings.store import StoredFinding
 from autodream.gate.notice import FAULT, next_notice
 from autodream.hosts.home import Home
 
@@ -46,6 +48,16 @@ def gate_fault(home: Home) -> str | None:
     return lease.gate_of(home).fault or (path.read_text(encoding="utf-8") if path.exists() else None)
 
 
+def decisions_by_kind(findings: Iterable[StoredFinding]) -> dict[str, dict[str, int]]:
+    """How many of the worklist's findings a person or a dream accepted and dismissed."""
+    counts: dict[str, dict[str, int]] = {}
+    for stored in findings:
+        # The store lists an accepted question but no dismissed one, so counting it would flatter the rate.
+        if stored.status in ("accepted", "dismissed") and not replace(stored, status="open").is_question:
+            counts.setdefault(stored.finding.kind, {"accepted": 0, "dismissed": 0})[stored.status] += 1
+    return dict(sorted(counts.items()))
+
+
 def status(home: Home) -> dict[str, Any]:
     log, memory, running = read_log(home), home.host.read_memory(), lease.running(home)
     endings = [entry.event for entry in log.entries if entry.event in ("recorded", "abandoned")]
@@ -54,6 +66,7 @@ def status(home: Home) -> dict[str, Any]:
     repeat = next_notice(lease.gate_of(home))
     with open_findings(home) as store:
         kinds = Counter(stored.finding.kind for stored in store.worklist())
+        decisions = decisions_by_kind(store.all())
     return {
         "home": str(home.path),
         "host": home.host.name,
@@ -70,5 +83,6 @@ def status(home: Home) -> dict[str, Any]:
         "held": len(log.waiting()),
         "flags": kinds["flag"],
         "findings": kinds.total() - kinds["flag"],
+        "decisions": decisions,
         "skipped_log_lines": log.skipped,
     }
