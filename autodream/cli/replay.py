@@ -1,16 +1,124 @@
 """`autodream replay`."""
 
+from dataclasses import asdict
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
 import click
 
+from autodream.cli.options import home_option, json_option, repo_option
+from autodream.cli.output import say, say_json
+from autodream.cli.scan import _open, _StatusLine, _with_flags
 from autodream.errors import AutodreamError
+from autodream.replay.figures import Estimate, Figure
+from autodream.times import show_time
+
+if TYPE_CHECKING:
+    from autodream.replay.run import Result
+
+_TITLES = {
+    "stale_recall": "Stale notes that were reported before a commit fixed them",
+    "stale_precision": "Stale reports that a separate check of the history confirms",
+    "stale_lead_time": "Time from the first report to the fix",
+    "coverage_fixes": "Later fixes that touched the top 10 files of the coverage map",
+    "rationale_recall": "Rediscoveries that the top {top} findings had pointed at",
+    "rationale_cited": "Of these, closed discussions that a pull request cited again",
+    "rationale_reverted": "Of these, changes that were reverted (by file)",
+    "rationale_noted": "Of these, files that memory first named later",
+}
+
+
+_count = partial(click.option, type=click.IntRange(min=1), show_default=True, metavar="N")
 
 
 @click.command()
-def replay() -> None:
-    """Score what past scans would have found against what came later.
+@home_option
+@repo_option
+@click.option("--github", metavar="OWNER/NAME|DIR", help="Replay pull requests and issues too.")
+@_count("--commits", default=1000, help="How far to go back on the main line.")
+@_count("--checkpoints", default=50, help="How many times to scan on the way.")
+@_count("--top", default=20, help="How many findings of each scan count as seen.")
+@json_option
+def replay(
+    folder: str | None,
+    repo: Path | None,
+    github: str | None,
+    commits: int,
+    checkpoints: int,
+    top: int,
+    as_json: bool,
+) -> None:
+    """Score what past scans would have found against what came later. Nothing is written.
 
     \b
     Example:
-      autodream replay
+      autodream replay --repo ~/src/shop --commits 300 --checkpoints 20
     """
-    raise AutodreamError("The replay is not built yet.")
+    from autodream.replay.run import Replay
+    from autodream.sources.git import Repository
+    from autodream.sources.github.sync import locate
+
+    named = str(repo) if repo else None
+    home, status = _with_flags(_open(folder or named), repo=named, github=github), _StatusLine()
+    warn_once = cache(status.warn)
+    with TemporaryDirectory(prefix="autodream-") as scratch:
+        if not (repository := Repository.open(home.repo, Path(scratch))):
+            raise AutodreamError(f"Git finds no repository at {home.repo}. Name one with --repo.")
+        try:
+            source = home.settings.github
+            export = locate(source, Path(scratch), status.show, warn_once) if source else None
+            result = Replay(repository, home.settings, export, top, status.show, warn_once).run(
+                commits, checkpoints
+            )
+        finally:
+            status.clear()
+    if as_json:
+        say_json(_as_json(result, top))
+    else:
+        _print(result, top)
+
+
+def _print(result: "Result", top: int) -> None:
+    span = f"{show_time(result.checkpoints[0].time)} to {show_time(result.end)}"
+    say(f"Commits: {result.commits:,}. Checkpoints: {len(result.checkpoints):,}. From {span}.")
+    say("Each figure is followed by its count and its 95% interval.")
+    for figure in result.figures:
+        kind = figure.name.removeprefix("acted_on_")
+        say(
+            "\n"
+            + _TITLES.get(figure.name, f"Findings of the kind {kind} acted on within 30 days").format(top=top)
+        )
+        for name, estimate in {
+            "autodream": figure.result,
+            **(figure.baselines if figure.result.count else {}),
+        }.items():
+            say(f"  {name:20} {estimate}")
+
+
+def _as_json(result: "Result", top: int) -> dict[str, object]:
+    return {
+        "commits": result.commits,
+        "top": top,
+        "end": result.end,
+        "checkpoints": [
+            {"commit": checkpoint.commit, "time": checkpoint.time, "findings": len(checkpoint.findings)}
+            for checkpoint in result.checkpoints
+        ],
+        "figures": {figure.name: _figure(figure) for figure in result.figures},
+    }
+
+
+def _figure(figure: Figure) -> dict[str, object]:
+    baselines = {name: _estimate(estimate) for name, estimate in figure.baselines.items()}
+    return {**_estimate(figure.result), "baselines": baselines, "misses": figure.misses}
+
+
+def _estimate(estimate: Estimate) -> dict[str, object]:
+    return {
+        "value": estimate.value,
+        "count": estimate.count,
+        "interval": estimate.interval,
+        **asdict(estimate),
+    }

@@ -1,0 +1,91 @@
+"""The names in a note, and whether the repository held them.
+
+This judges the freshness detector, so it shares no code with it, and is kept plain enough to check by eye.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from autodream.sources.file_kinds import is_document
+from autodream.sources.git import Repository
+
+_URL = re.compile(r"\w+://\S+")
+_TOKEN = re.compile(r"[\w./@~$*{}<>-]+")
+_PATH = re.compile(r"\.?\w[\w.@-]*(?:/[\w.@-]*)+|[\w.-]*\w\.[a-z]\w{0,4}")
+_SPAN = re.compile(r"`([^`\n]+)`")
+_SYMBOL = re.compile(r"(?<![\w/.-])(?=\w*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z]))\w+(?![\w/*-]|\.[a-z]+\b(?!\())")
+_TARGET = re.compile(r"\b(?:run|pnpm|yarn|make|just) (\w+(?:[:-]\w+)+)(?![\w./:-])")
+_MANIFEST = re.compile(r"(?:^|/)(?:package\.json|\.?justfile|\w*makefile|[^/]*\.mk)$", re.IGNORECASE)
+_SPACES = bytes(byte if chr(byte).isalnum() or byte > 127 or byte == ord("_") else 32 for byte in range(256))
+
+
+def names_in(texts: Iterable[str]) -> set[str]:
+    """Paths anywhere, symbols in backticks, and the targets of commands."""
+    return {name for text in texts for name in _names_in(text)}
+
+
+@lru_cache(maxsize=1024)
+def _names_in(text: str) -> frozenset[str]:
+    text = _URL.sub(" ", text).replace("**", " ")
+    tokens = (bare(token.rstrip(".")) for token in _TOKEN.findall(text))
+    paths = (token.rstrip("/") for token in tokens if _PATH.fullmatch(token))
+    symbols = (symbol for span in _SPAN.findall(text) for symbol in _SYMBOL.findall(span))
+    return frozenset([*paths, *symbols, *_TARGET.findall(text)])
+
+
+def bare(path: str) -> str:
+    """Without what makes it relative or an import."""
+    return re.sub(r"^@?(?:\.\.?/)*", "", path)
+
+
+def _endings(path: str) -> Iterator[str]:
+    """Every way to name the path, or a folder of it, from somewhere above."""
+    while path:
+        yield from _tails(path)
+        path = posixpath.dirname(path)
+
+
+class Inventory:
+    """Which of these names a commit holds: as the end of a path, or as a word outside the documents."""
+
+    def __init__(self, names: set[str]) -> None:
+        self._names = names
+        self._words = {name.encode() for name in names}
+        self._in_path: dict[str, set[str]] = {}
+        self._in_blob: dict[str, set[str]] = {}
+
+    def in_paths(self, paths: Iterable[str]) -> set[str]:
+        found: set[str] = set()
+        for path in paths:
+            if path not in self._in_path:
+                self._in_path[path] = self._names.intersection(_endings(path))
+            found |= self._in_path[path]
+        return found
+
+    def held_by(self, repo: Repository, notes: Iterable[str]) -> set[str]:
+        paths = repo.tree.keys() - set(notes)
+        blobs = {repo.tree[path].blob: path for path in paths if not is_document(path)}
+        new = [blob for blob in blobs if blob not in self._in_blob]
+        for blob, text in zip(new, repo.read_objects(new), strict=True):
+            words = self._words.intersection((text or "").encode().translate(_SPACES).split())
+            self._in_blob[blob] = {word.decode() for word in words}
+            if _MANIFEST.search(blobs[blob]):
+                self._in_blob[blob] |= self._names.intersection(re.findall(r"\w+(?:[:-]\w+)+", text or ""))
+        return self.in_paths(repo.tree).union(*(self._in_blob[blob] for blob in blobs))
+
+
+def files_named(names: set[str], files: Iterable[str]) -> set[str]:
+    """The files that one of these names means, and no other file."""
+    meant = defaultdict(list)
+    for path in files:
+        for name in names.intersection(_tails(path)):
+            meant[name].append(path)
+    return {paths[0] for paths in meant.values() if len(paths) == 1}
+
+
+def _tails(path: str) -> list[str]:
+    parts = path.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
