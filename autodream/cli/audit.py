@@ -39,11 +39,10 @@ def log(dream: str | None, everything: bool, folder: str | None, as_json: bool) 
     shown = dict.fromkeys(names if everything else names[-_RECENT:])
     if len(shown) < len(names):
         warn(f"{len(names) - len(shown)} earlier dreams are left out. Add --all to list them.")
-    book.entries = [entry for entry in book.entries if entry.dream in shown]
     if as_json:
-        say_json([entry.as_json() for entry in book.entries])
+        say_json([entry.as_json() for entry in book.entries if entry.dream in shown])
         return
-    told = {story.entry.id: details(story) for story in stories(home, book)} if dream else {}
+    told = {story.entry.id: details(story) for story in stories(home, book, names[0])} if dream else {}
     lines, actions = [], book.actions()
     for name in shown:
         lines.append(_dream_line([entry for entry in book.entries if entry.dream == name]))
@@ -64,7 +63,13 @@ def _dream_line(entries: "list[Entry]") -> str:
     return f"{line}{sizes.get('total_block_chars_before')} to {sizes.get('total_block_chars_after')} chars"
 
 
-@click.command()
+class _TakingBullets(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A pasted line of memory often starts with a dash, and is no option."""
+        return super().parse_args(ctx, [word.removeprefix("- ") for word in args])
+
+
+@click.command(cls=_TakingBullets)
 @click.argument("text", nargs=-1, required=True)
 @click.option("--all", "everything", is_flag=True, help=f"Every match, not only {_RECENT} lines and edits.")
 @home_option
@@ -72,8 +77,7 @@ def _dream_line(entries: "list[Entry]") -> str:
 def why(text: tuple[str, ...], everything: bool, folder: str | None, as_json: bool) -> None:
     """Say which dream wrote, changed or removed TEXT, for what reason and on whose words.
 
-    TEXT is a line of memory, a few of its words, or a block's id. Put -- before a line that starts with a
-    dash.
+    TEXT is a line of memory, a few of its words, or a block's id.
 
     Example: autodream why "deploys go out on Tuesdays"
     """
@@ -97,10 +101,11 @@ def why(text: tuple[str, ...], everything: bool, folder: str | None, as_json: bo
             f"Dream {entry.dream} {did}, {show_time(entry.timestamp)}\n"
             f"  {entry.number}. {heading(entry, story.state)}{indented(details(story), 6)}"
         )
-    if not blame.edits:
-        parts.append("No dream wrote or changed it: the agent or a person did.")
-    elif latest := next((s for _, s in blame.edits if s.in_effect and not s.entry.redacted), None):
-        parts.append(f"To take the latest edit back: autodream undo {latest.entry.id}")
+    made = [story.entry for effect, story in blame.edits if story.in_effect and effect != "flagged"]
+    if places and not made:
+        parts.append("It stands as the agent or a person wrote it: no dream's edit to it is in effect.")
+    elif made and not made[0].redacted:
+        parts.append(f"To take the latest edit back: autodream undo {made[0].id}")
     show("\n\n".join(parts))
     if limit and max(len(places), len(blame.edits)) > limit:
         warn(f"{len(places)} lines and {len(blame.edits)} edits match. Add --all, or give more of the text.")

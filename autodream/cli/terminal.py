@@ -21,7 +21,7 @@ _STYLES = {
     r"^error$": "bold red",
     r"\b\d{8}-[0-9a-f]{6}(\.\d+)?\b|^[0-9a-f]{10}\b|`autodream [^`\n]*`": "cyan",
 }
-_REPLACED_LINES = re.compile(r"^((?: *-.*\n)+)((?: *\+.*\n?)+)", re.MULTILINE)
+_REPLACED_LINES = re.compile(r"^((?: *-.*\n)+)((?: *\+.*\n?)*)", re.MULTILINE)
 _SIGN = re.compile(r"^( *)[-+]", re.MULTILINE)
 
 
@@ -45,7 +45,7 @@ def _painted(plain: str) -> Text:
     text = Text(plain)
     for pattern, style in _STYLES.items():
         text.highlight_regex(f"(?m){pattern}", style)
-    for match in _REPLACED_LINES.finditer(plain):
+    for match in (match for match in _REPLACED_LINES.finditer(plain) if match[2]):
         runs = list(word_diff(*(_SIGN.sub(r"\1 ", side).rstrip("\n") for side in match.groups())))
         if any(kind == "same" for kind, _ in runs):
             for position, changed in ((match.start(1), "del"), (match.start(2), "ins")):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from autodream.credentials import mask
@@ -62,14 +62,21 @@ class Blame:
         return {"exact": self.exact, "now": [place._asdict() for place in self.now], "edits": edits}
 
 
-def stories(home: Home, log: Log) -> list[Story]:
-    """Every action, oldest first."""
-    latest = {entry.id: entry for entry in log.entries}
-    changes_of = cache(lambda dream: Changes.load(changes_path(home, dream)))
-    return [
-        Story(entry, None if state == entry.event else latest[entry.id], *_whole_lines(entry, changes_of))
-        for entry, state in log.actions()
-    ]
+def stories(home: Home, log: Log, dream: str | None = None) -> list[Story]:
+    """Every action, or those of one dream, oldest first."""
+    latest, actions = {entry.id: entry for entry in log.entries}, log.actions()
+    # Whole lines from before a redaction could put its text together again.
+    redacted_at = {entry.block: index for index, (entry, _) in enumerate(actions) if entry.redacted}
+    changes_of = lru_cache(1)(lambda name: Changes.load(changes_path(home, name)))
+    told = []
+    for index, (entry, state) in enumerate(actions):
+        if dream in (None, entry.dream):
+            texts = entry.before or "", entry.after or ""
+            if entry.action in ("update", "prune") and index > redacted_at.get(entry.block, -1):
+                texts = _whole_lines(changes_of(entry.dream), entry) or texts
+            before, after = (mask(text).strip("\n") for text in texts)
+            told.append(Story(entry, None if state == entry.event else latest[entry.id], before, after))
+    return told
 
 
 def why(home: Home, text: str) -> Blame:
@@ -138,15 +145,13 @@ def _plain_lines(text: str) -> list[str]:
     return list(filter(None, map(plain_line, text.split("\n"))))
 
 
-def _whole_lines(entry: Entry, changes_of: Callable[[str], Changes]) -> tuple[str, str]:
-    before, after = entry.before or "", entry.after or ""
-    if entry.action in ("update", "prune") and not entry.to and not entry.redacted:
-        for change in changes_of(entry.dream).blocks:
-            for index, piece in enumerate(change.pieces):
-                if piece.action == entry.number:
-                    texts = [other.text(change.live) for other in change.pieces]
-                    lead = "".join(texts[:index]).rpartition("\n")[2]
-                    rest = "".join(texts[index + 1 :]).partition("\n")[0]
-                    ended = all((lead + text)[-1:] in ("", "\n") for text in (piece.old, piece.new))
-                    before, after = (lead + text + ("" if ended else rest) for text in (piece.old, piece.new))
-    return mask(before).strip("\n"), mask(after).strip("\n")
+def _whole_lines(changes: Changes, entry: Entry) -> tuple[str, str] | None:
+    for change in changes.blocks if not entry.to else []:
+        for index, piece in enumerate(change.pieces):
+            if piece.action == entry.number:
+                texts = [other.text(change.live) for other in change.pieces]
+                lead = "".join(texts[:index]).rpartition("\n")[2]
+                ended = all((lead + text)[-1:] in ("", "\n") for text in (piece.old, piece.new))
+                rest = "" if ended else "".join(texts[index + 1 :]).partition("\n")[0]
+                return lead + piece.old + rest, lead + piece.new + rest
+    return None

@@ -60,11 +60,11 @@ def size_chart(sizes: Sequence[Size]) -> tuple[list[Step], int]:
 
 
 def treemap(files: Sequence[Row]) -> list[Folder]:
-    """A file's area is its share of the lines."""
+    """A file's area is its share of the risk. By lines, one long data file would crowd out the rest."""
     grouped: dict[str, list[Row]] = {}
-    for row in sorted(files, key=lambda row: -row.lines):
+    for row in sorted(files, key=lambda row: -row.risk):
         grouped.setdefault(posixpath.dirname(row.path), []).append(row)
-    weights = {path: [max(1, row.lines) for row in rows] for path, rows in grouped.items()}
+    weights = {path: [max(0.01, row.risk) for row in rows] for path, rows in grouped.items()}
     paths = sorted(grouped, key=lambda path: -sum(weights[path]))
     folders = []
     for path, box in zip(paths, _tile([sum(weights[path]) for path in paths], Box(), _ASPECT), strict=True):
@@ -73,7 +73,7 @@ def treemap(files: Sequence[Row]) -> list[Folder]:
     return folders
 
 
-def _tile(weights: Sequence[int], box: Box, aspect: float) -> Iterator[Box]:
+def _tile(weights: Sequence[float], box: Box, aspect: float) -> Iterator[Box]:
     """Halve the weights, and cut the box across its longer side in that proportion."""
     if len(weights) < 2:
         yield from [box] * len(weights)
