@@ -4,7 +4,8 @@ import json
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -20,6 +21,13 @@ def decode(data: bytes, source: object) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise AutodreamError(f"{source} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from None
+
+
+def content_of(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
 
 
 def read_limited(path: Path, limit: int) -> bytes:
@@ -62,9 +70,25 @@ def write_durably(path: Path, data: bytes, *, mode_of: Path) -> None:
         os.fsync(file.fileno())
 
 
+def sync_folders(folders: Iterable[Path]) -> None:
+    """Make the renames in these folders outlast a power cut, where the system can."""
+    for folder in set(folders):
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+def beside(path: Path, role: str) -> Path:
+    """A hidden neighbour that no host loads."""
+    return path.with_name(f".{path.name}.autodream-{role}")
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """A reader sees the old content or the new, never a part. Concurrent writers must hold a lock."""
-    staged = path.with_name(f".{path.name}.autodream-new")
+    staged = beside(path, "new")
     try:
         write_durably(staged, data, mode_of=path)
         staged.replace(path)

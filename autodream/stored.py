@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from autodream.errors import AutodreamError, NewerFormatError
-from autodream.files import write_atomically
+from autodream.files import content_of, write_atomically
 
 
 class Model(BaseModel):
@@ -22,16 +22,20 @@ class Stored(Model):
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        return cls.parse(content_of(path), path)
+
+    @classmethod
+    def parse(cls, content: bytes | None, path: Path) -> Self:
         """The stored value, or the defaults if there is no file."""
-        if not path.exists():
+        if content is None:
             return cls()
         known = cls.model_fields["version"].default
         try:
-            data = json.loads(path.read_bytes())
+            data = json.loads(content)
             if isinstance(data, dict) and isinstance(data.get("version"), int) and data["version"] > known:
                 raise NewerFormatError(path, data["version"], known)
             return cls.model_validate(data)
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             cause = "; ".join(explain(error)) if isinstance(error, ValidationError) else error
             raise AutodreamError(
                 f"{path} is damaged ({cause}). Restore it from a backup, or move it away to start it afresh."

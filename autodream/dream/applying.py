@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from autodream.credentials import mask
+from autodream.credentials import MASK, mask, secret_spans
 from autodream.dream import lease
 from autodream.dream.changes import BlockChange, Changes, changes_path
 from autodream.dream.checking import check
@@ -16,7 +16,7 @@ from autodream.dream.lease import Dream, Previewed
 from autodream.dream.log import Entry
 from autodream.dream.place import authorship_path
 from autodream.dream.plan import read_actions
-from autodream.dream.redaction import REDACTED, redact
+from autodream.dream.redaction import redact
 from autodream.dream.settling import flag_finding, open_findings
 from autodream.dream.transaction import Transaction, locked
 from autodream.errors import AutodreamError
@@ -24,6 +24,7 @@ from autodream.findings.store import FindingStore
 from autodream.hosts.home import Home
 from autodream.memory.authorship import Authorship
 from autodream.memory.block import MAX_BLOCK_BYTES, Memory, digest_of, text_of
+from autodream.memory.redactions import REDACTED, Redactions
 from autodream.memory.words import shorten
 
 _LEFTOVERS_EACH = 8
@@ -92,10 +93,11 @@ def stage(
         removers = (dream.actions + e.number for _, e in splices if e.removes_block and e.block is block)
         numbered = [(splice, dream.actions + edit.number) for splice, edit in splices]
         changes.blocks.append(BlockChange.of(home, block, numbered, next(removers, None)))
-        transaction.expect(block.path, block.raw if block.exists else None)
+        transaction.expect(block.path.resolve(), block.raw if block.exists else None)
     changes.switch_on(transaction, {dream.actions + edit.number for edit in going})
     _note_writes(transaction, going, dream, authorship)
-    transaction.entries = [_entry(home, dream, edit) for edit in edits]
+    secrets = _secrets_near(edits)
+    transaction.entries = [_entry(home, dream, edit, secrets) for edit in edits]
 
     diff = changes.diff({dream.actions + edit.number for edit in edits})
     outcome = Outcome(dream.id, True, transaction.entries, diff, _leftovers(memory, going))
@@ -106,8 +108,9 @@ def stage(
     if changes.blocks:
         transaction.files[changes_path(home, dream.id)] = changes.to_bytes()
     if redacted:
-        outcome.diff = redact(transaction, changes.replaced_by(redacted))(diff)
-        outcome.entries = transaction.entries
+        redactions = redact(transaction, changes.replaced_by(redacted))
+        outcome.diff, outcome.entries = redactions.scrub(diff), transaction.entries
+        outcome.leftovers += _other_copies(bodies_after(memory, going), redactions)
     return transaction, outcome
 
 
@@ -116,7 +119,7 @@ def _note_writes(
 ) -> None:
     """The agent knows what it has just written, and those lines are its own."""
     for block, _ in by_block(edits).values():
-        content = transaction.read(block.path)
+        content = transaction.read(block.path.resolve())
         if len(content or b"") > MAX_BLOCK_BYTES:
             raise AutodreamError(f"{block.id} would grow past {MAX_BLOCK_BYTES:,} bytes. Use another block.")
         dream.shown[block.id] = digest_of(content)
@@ -126,9 +129,18 @@ def _note_writes(
             )
 
 
-def _entry(home: Home, dream: Dream, edit: Edit) -> Entry:
+def _secrets_near(edits: Sequence[Edit]) -> list[str]:
+    """A password is known only by the words before it, which an edit's span may leave out."""
+    bodies = {edit.block.body for edit in edits if edit.block}
+    return sorted({body[a:b] for body in bodies for a, b in secret_spans(body)}, key=len, reverse=True)
+
+
+def _entry(home: Home, dream: Dream, edit: Edit, secrets: list[str]) -> Entry:
     action, name = edit.action, edit.block.id if edit.block else edit.action.block or None
     before = edit.removed or (edit.block.body[slice(*edit.span)] if edit.block and edit.span else "")
+    after = edit.added
+    for secret in secrets:
+        before, after = before.replace(secret, MASK), after.replace(secret, MASK)
     target = edit.target.id if edit.target else None
     entry = Entry(
         event="held" if edit.held_by else "applied",
@@ -142,7 +154,7 @@ def _entry(home: Home, dream: Dream, edit: Edit) -> Entry:
         to=target if action.to else None,
         reason=action.reason.strip(),
         before=REDACTED if action.redact else before.strip("\n"),
-        after=edit.added.strip("\n"),
+        after=after.strip("\n"),
         evidence=[source.quote for source in edit.sources],
         unverified=edit.is_rewording or None,
         redacted=action.redact or None,
@@ -156,6 +168,16 @@ def _entry(home: Home, dream: Dream, edit: Edit) -> Entry:
     if action.action == "flag" and not entry.finding:
         entry.finding = flag_finding(entry).id
     return entry
+
+
+def _other_copies(bodies: dict[str, str], redactions: Redactions) -> list[dict[str, Any]]:
+    places = [
+        {"literal": REDACTED, "block": block_id, "line": number, "text": shorten(mask(clean), 240)}
+        for block_id, body in bodies.items()
+        for number, line in enumerate(body.split("\n"), 1)
+        if (clean := redactions.scrub(line)) != line
+    ]
+    return places[:_LEFTOVERS_EACH]
 
 
 def _leftovers(memory: Memory, edits: Sequence[Edit]) -> list[dict[str, Any]]:

@@ -70,16 +70,17 @@ class BlockChange(Model):
         """The file with just these actions made."""
         if self.removed_by in live or not (self.existed or live):
             return None
-        return self._block(self.source.encode()).with_body(self.body(live))
+        return self.block_of(self.source.encode()).with_body(self.body(live))
 
     def switch(self, transaction: Transaction, live: set[int]) -> None:
         """Make these the actions in effect, keeping what others have changed since."""
-        path = transaction.home.path / self.path
+        path = (transaction.home.path / self.path).resolve()  # Two blocks may be links to one file.
         if problem := transaction.home.host.link_problem(path):
             raise AutodreamError(f"{self.block} cannot be written: {problem}.")
         current = transaction.read(path)
-        untouched = current == self.content(self.live)
-        transaction.files[path] = self.content(live) if untouched else self._merged(current, live)
+        wanted = self.content(live)
+        untouched = current == wanted or current == self.content(self.live)
+        transaction.files[path] = wanted if untouched else self._merged(current, live)
         self.live = live
 
     def diff(self, off: set[int], on: set[int]) -> str:
@@ -91,7 +92,7 @@ class BlockChange(Model):
         if current is None or self.removed_by in self.live:
             cause = "has been removed" if current is None else "has been created again"
             raise self._collision(cause)
-        block, base = self._block(current), self.body(self.live)
+        block, base = self.block_of(current), self.body(self.live)
         if self.removed_by in live:
             if block.body != base:
                 raise self._collision("has changed")
@@ -111,7 +112,7 @@ class BlockChange(Model):
     def _collision(self, cause: str) -> AutodreamError:
         return Collision(f"{self.block} {cause} since that dream, so nothing was changed.")
 
-    def _block(self, raw: bytes) -> Block:
+    def block_of(self, raw: bytes) -> Block:
         return Block(self.block, Path(self.path), raw, text_of(raw, Path(self.path)))
 
 

@@ -13,6 +13,7 @@ from autodream.errors import AutodreamError
 from autodream.findings.store import FindingStore
 from autodream.hosts.home import Home
 from autodream.memory.block import Memory
+from autodream.memory.redactions import Redactions
 
 
 def check(
@@ -44,8 +45,11 @@ def check(
     problems += overlaps(edits)
     after = Survivors(bodies_after(memory, edits))
     decided = {entry.signature or "": state for entry, state in log.actions()}
+    redactions = Redactions.of(home.data)
     for edit in edits:
         problems += refusals.against_memory(edit, after, decided)
+        if len(redactions.find(edit.action.new)) > len(redactions.find(edit.removed)):
+            problems.append(edit.problem("secret", "`new` holds text that was redacted. Leave it out."))
     if problems:
         raise PlanRefused(problems)
     for edit in edits:

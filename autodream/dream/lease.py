@@ -3,12 +3,15 @@
 import json
 import os
 import secrets
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Self
 
 from pydantic import Field
 
-from autodream.dream.log import Entry
+from autodream.dream.log import Entry, rewrite
 from autodream.dream.transaction import Transaction
 from autodream.errors import AutodreamError, NewerFormatError
 from autodream.gate import places
@@ -16,6 +19,7 @@ from autodream.gate.decision import LEASE_SECONDS, Gate, trigger_for
 from autodream.history.selection import Excerpt
 from autodream.hosts import HOSTS
 from autodream.hosts.home import Home
+from autodream.memory.redactions import Redactions
 from autodream.stored import Model, Stored
 from autodream.times import show_time, utc_now
 
@@ -54,6 +58,35 @@ class Dream(Stored):
     headless: bool = False  # started by `run`
     preview: list[Previewed] | None = None  # if set, `apply` writes nothing and adds to this
     finished: bool = False  # a preview that reached `record`
+
+    def scrubbed(self, scrub: Callable[[str], str]) -> Self:
+        dream = self.model_copy(deep=True)
+        if gathered := dream.gathered:
+            gathered.chosen, gathered.left = scrubbed(gathered.chosen, scrub), scrubbed(gathered.left, scrub)
+            gathered.pages = list(map(scrub, gathered.pages))
+        for plan in dream.preview or []:
+            plan.entries = [Entry.model_validate(rewrite(entry.as_json(), scrub)) for entry in plan.entries]
+            plan.diff = scrub(plan.diff)
+        return dream
+
+    def save(self, path: Path) -> None:
+        """`gather` reads history anew, where redacted text still stands."""
+        redactions = Redactions.of(path.parent)
+        Stored.save(self.scrubbed(redactions.scrub) if redactions.runs else self, path)
+
+
+def scrubbed(excerpts: list[Excerpt], scrub: Callable[[str], str]) -> list[Excerpt]:
+    return [
+        replace(
+            excerpt,
+            message=replace(
+                excerpt.message, text=scrub(excerpt.message.text), call=scrub(excerpt.message.call)
+            ),
+            answers=scrub(excerpt.answers),
+            workaround=scrub(excerpt.workaround),
+        )
+        for excerpt in excerpts
+    ]
 
 
 def dream_path(home: Home) -> Path:

@@ -13,6 +13,7 @@ from autodream.credentials import mask
 from autodream.errors import AutodreamError
 from autodream.files import BUNDLED, decode, read_limited
 from autodream.hosts.home import Home
+from autodream.memory.redactions import Redactions
 from autodream.memory.splice import lines_of
 from autodream.memory.words import shorten
 from autodream.times import show_time
@@ -52,7 +53,9 @@ def render(home: Home, name: str, dream_id: str | None, /, **data: object) -> st
     path = override if override.is_file() else BUNDLED / "prompts" / override.name
     template = load_template(path)
     with _blamed_on(path):
-        return mask(template.render(data, dream=dream_id, now=home.now(), command=home.command))
+        text = mask(template.render(data, dream=dream_id, now=home.now(), command=home.command))
+    # The other pages show memory, which must stay exact so that a plan can name it.
+    return Redactions.of(home.data).scrub(text) if name == "gather" else text
 
 
 def load_template(path: Path) -> Template:

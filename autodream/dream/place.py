@@ -1,11 +1,13 @@
 """What dreams remember between them: the place in history, what was reviewed when, and who wrote what."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Self
 
 from pydantic import Field
 
-from autodream.dream.lease import Gathered, last_dream
+from autodream.dream.lease import Gathered, last_dream, scrubbed
 from autodream.history.message import History
 from autodream.history.selection import Excerpt
 from autodream.hosts.home import Home
@@ -29,6 +31,9 @@ class Place(Stored):
     def is_resting(self, finding_id: str, now: datetime) -> bool:
         """A finding that a dream saw and left makes room for others for a while."""
         return finding_id in self.offered and abs(now - self.offered[finding_id]) < _REST
+
+    def scrubbed(self, scrub: Callable[[str], str]) -> Self:
+        return self.model_copy(update={"backlog": scrubbed(self.backlog, scrub)})
 
     def advance(self, gathered: Gathered) -> None:
         """Move past what `gather` read. What the agent was not shown stays."""

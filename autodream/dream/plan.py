@@ -148,12 +148,13 @@ def _loses_text(node: Any) -> bool:
 
 
 def _parse(source: str, name: str) -> object:
-    fenced = re.search(r"\A(?:[^\n:]*:?\s*\n)?\s*```\w*[ \t\r]*\n(.*)\n```\s*\Z", source, re.DOTALL)
+    if len(source) > MAX_PLAN_BYTES:
+        raise AutodreamError(f"{name} is larger than the limit of {MAX_PLAN_BYTES:,} bytes. Split it.")
+    fenced = re.fullmatch(r"(?:[^\n:]*+:?\s*+)??```\w*[ \t\r]*\n(.*)\n```", source.strip(), re.DOTALL)
     source = fenced[1] if fenced else source
     with suppress(ValueError, RecursionError):
-        return json.loads(source)
-    if any(isinstance(event, yaml.AliasEvent) for _, event in list(yaml_text.events(source, name))):
-        _limit_aliases(source, name)
+        return json.loads(source, parse_float=str)  # Version 3.10 is not 3.1.
+    _limit_aliases(source, name)
     try:
         return yaml.load(source, Loader=_TextLoader)
     except yaml.YAMLError as error:
@@ -192,7 +193,7 @@ def read_actions(plan: object, name: str) -> tuple[dict[int, Action], list[Probl
     plan = _parse(plan.removeprefix("\ufeff"), name) if isinstance(plan, str) else plan
     if isinstance(plan, dict):
         keys = {str(key).strip().lower(): value for key, value in plan.items()}
-        if str(keys.get("version", 1)) not in ("1", "1.0"):
+        if str(keys.get("version") or 1) not in ("1", "1.0"):
             raise NewerFormatError(name, keys["version"], 1)
         if "actions" not in keys or keys.keys() - {"actions", "version"}:
             raise AutodreamError(

@@ -1,45 +1,47 @@
 """Taking a redacted span out of every file of ours."""
 
 import json
-import re
-from collections.abc import Callable, Iterable
+import shutil
+from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
-from autodream.credentials import mask, secret_spans
 from autodream.dream.changes import BlockChange, Changes
-from autodream.dream.lease import dream_path
+from autodream.dream.journal import RESCUED
+from autodream.dream.lease import Dream, dream_path
 from autodream.dream.log import Entry, as_lines, rewrite
-from autodream.dream.place import place_path
+from autodream.dream.place import Place, place_path
 from autodream.dream.settling import open_findings
 from autodream.dream.transaction import Transaction
 from autodream.hosts.home import Home
-from autodream.memory.block import Block, text_of
-from autodream.memory.literals import literals
+from autodream.memory.block import text_of
+from autodream.memory.redactions import REDACTED, TELLING, Redactions
+from autodream.memory.splice import Splice, splice
 
-REDACTED = "[redacted]"
-_TELLING = 6  # A shorter part of a span gives nothing away, and would hit unrelated text.
+# What quotes memory and cannot be rewritten. The next scan or report makes its own again.
+_DISPOSABLE = ("cache", "report", "report.html", ".report.html.autodream-new", RESCUED)
 
 
-def redact(transaction: Transaction, spans: list[str]) -> Callable[[str], str]:
-    """Call this last, when the transaction holds all its files and entries. Returns what scrubs a text."""
+def redact(transaction: Transaction, spans: list[str]) -> Redactions:
+    """Call this last, when the transaction holds all its files and entries."""
     home = transaction.home
     remaining = "\n".join(
         text_of(content, block.path)
         for block in home.host.read_memory().blocks.values()
-        if (content := transaction.read(block.path))
+        if (content := transaction.read(block.path.resolve()))
     )
-    scrub = _scrubber(spans, remaining)
+    redactions = Redactions.of(home.data)
+    redactions.add(spans, remaining, home.now().year)
+    scrub = redactions.scrub
+    transaction.files[Redactions.path(home.data)] = redactions.to_bytes()
 
     folder = home.data / "changes"
     for path in {*folder.glob("*.json"), *(path for path in transaction.files if path.parent == folder)}:
-        stored = Changes.model_validate_json(transaction.read(path) or b"")
-        for change in stored.blocks:
-            _scrub_change(change, spans, scrub)
-        transaction.files[path] = stored.to_bytes()
-    for path in (place_path(home), dream_path(home)):
+        stored = Changes.parse(transaction.read(path), path)
+        if sum(_scrub_change(change, spans, redactions) for change in stored.blocks):
+            transaction.files[path] = stored.to_bytes()
+    for kind, path in ((Place, place_path(home)), (Dream, dream_path(home))):
         if content := transaction.read(path):
-            transaction.files[path] = json.dumps(_scrub_texts(json.loads(content), scrub)).encode()
+            transaction.files[path] = kind.parse(content, path).scrubbed(scrub).to_bytes()
 
     earlier = (transaction.read(home.log_path) or b"").split(b"\n")
     events = [rewrite(entry.as_json(), scrub) for entry in transaction.entries]
@@ -47,53 +49,61 @@ def redact(transaction: Transaction, spans: list[str]) -> Callable[[str], str]:
     transaction.files[home.log_path] = b"".join(
         _scrub_line(line, scrub) for line in earlier if line
     ) + as_lines(events)
-    transaction.first = lambda: _scrub_findings(home, scrub)
-    return scrub
+    transaction.first = lambda: _scrub_the_rest(home, scrub)
+    return redactions
 
 
-def _scrub_findings(home: Home, scrub: Callable[[str], str]) -> None:
+def _scrub_the_rest(home: Home, scrub: Callable[[str], str]) -> None:
     with open_findings(home) as store:
         store.scrub(scrub)
+    for path in (home.data / name for name in _DISPOSABLE):
+        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
 
 
-def _scrubber(spans: Iterable[str], remaining: str) -> Callable[[str], str]:
-    """Replaces each span, and the parts of it that other texts may quote and that memory no longer holds."""
-    tokens: set[str] = set()
-    for span in spans:
-        tokens |= {span.strip(), mask(span).strip(), *(span[a:b] for a, b in secret_spans(span))}
-        parts = [line.strip("-*• \t") for line in span.split("\n")]
-        parts += [clause.strip(" .") for part in parts for clause in re.split(r": | is | at ", part)[1:]]
-        parts += [literal.text for literal in literals(span)] + re.findall(r"\+?\d[\d ()-]+\d", span)
-        tokens |= {part for part in parts if len(part) >= _TELLING and part not in remaining}
-    longest_first = sorted(filter(str.split, tokens), key=len, reverse=True)
-    pattern = re.compile(
-        "|".join(r"\s+".join(map(re.escape, t.split())) for t in longest_first) or "(?!)", re.I
-    )
-    return lambda text: pattern.sub(REDACTED, text)
+def _scrub_change(change: BlockChange, spans: list[str], redactions: Redactions) -> bool:
+    """Whether it held any. The text is sought across pieces, since an edit may have split it."""
+    cuts = {
+        (index, "old"): [Splice(0, len(piece.old), "")]
+        for index, piece in enumerate(change.pieces)
+        if piece.action and piece.old and piece.old in spans
+    }
+    for live in (set(), change.actions):
+        found, position = _cuts(change.body(live), spans, redactions), 0
+        for index, piece in enumerate(change.pieces):
+            size, side = len(piece.text(live)), "new" if piece.action in live else "old"
+            for start, end, new in found:
+                if size and start < position + size and position < end:
+                    cut = Splice(max(0, start - position), end - position, new * (start >= position))
+                    cuts.setdefault((index, side), []).append(cut)
+            position += size
+    for (index, side), splices in cuts.items():
+        piece = change.pieces[index]
+        setattr(piece, side, splice(getattr(piece, side), _apart(splices)))
+    if cuts:
+        change.source = change.block_of(change.source.encode()).with_body(change.body(set())).decode()
+    return bool(cuts)
 
 
-def _scrub_change(change: BlockChange, spans: list[str], scrub: Callable[[str], str]) -> None:
-    def clean(text: str) -> str:
-        for span in spans:  # as memory itself lost it
-            text = text.replace(span, "") if span.strip() else text
-        return scrub(text)
-
-    path, raw, body = Path(change.path), change.source.encode(), change.body(set())
-    for piece in change.pieces:
-        piece.old, piece.new = clean(piece.old), clean(piece.new)
-    if change.body(set()) != body:
-        change.source = (
-            Block(change.block, path, raw, text_of(raw, path)).with_body(change.body(set())).decode()
-        )
+def _cuts(body: str, spans: list[str], redactions: Redactions) -> list[Splice]:
+    """A whole span goes as it went from memory, so that other edits to the block can still be undone."""
+    found = [Splice(start, end, REDACTED) for start, end in redactions.find(body)]
+    for span in (span for span in spans if len(span.strip()) >= TELLING):
+        start = body.find(span)
+        while start >= 0:
+            found.append(Splice(start, start + len(span), ""))
+            start = body.find(span, start + len(span))
+    return _apart(found)
 
 
-def _scrub_texts(value: object, scrub: Callable[[str], str], key: str = "") -> object:
-    if isinstance(value, dict):
-        return {name: _scrub_texts(item, scrub, name) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_scrub_texts(item, scrub, key) for item in value]
-    is_text = key in ("text", "call", "answers", "workaround", "pages")
-    return scrub(value) if is_text and isinstance(value, str) else value
+def _apart(cuts: list[Splice]) -> list[Splice]:
+    """Cuts that overlap become one, which leaves what the widest of the earliest leaves."""
+    merged: list[Splice] = []
+    for cut in sorted(cuts, key=lambda cut: (cut.start, -cut.end, cut.new)):
+        if merged and cut.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(cut.end, merged[-1].end))
+        else:
+            merged.append(cut)
+    return merged
 
 
 def _scrub_line(line: bytes, scrub: Callable[[str], str]) -> bytes:

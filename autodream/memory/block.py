@@ -70,6 +70,8 @@ class Memory:
     ) -> None:
         """Add a file as a block, or note why it cannot be one."""
         try:
+            if path.exists() and not path.is_file():  # Opening a pipe would wait for ever.
+                raise AutodreamError(f"{path} is not an ordinary file. Rename or remove it.")
             raw = read_limited(path, MAX_BLOCK_BYTES)
             text = text_of(raw, path)
         except AutodreamError as error:

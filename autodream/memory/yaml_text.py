@@ -12,6 +12,7 @@ from autodream.errors import AutodreamError
 from autodream.memory.splice import Splice, differences, splice
 
 MAX_DEPTH = 50
+MAX_NODES = 30_000
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
 _BLANK = " \t\r\n"
@@ -31,13 +32,17 @@ class _Scalar(NamedTuple):
 
 
 def events(source: str, name: object) -> Iterator[tuple[int, yaml.Event]]:
-    """Parser events with their depth. No alias is expanded, and deep nesting is refused."""
-    depth = 0
+    """Parser events with their depth. No alias is expanded, and a vast or deep tree is refused."""
+    depth = nodes = 0
     try:
         for event in yaml.parse(source, Loader=_LOADER):
             depth -= isinstance(event, yaml.CollectionEndEvent)
             yield depth, event
             depth += isinstance(event, yaml.CollectionStartEvent)
+            if (nodes := nodes + isinstance(event, yaml.NodeEvent)) > MAX_NODES:
+                raise AutodreamError(
+                    f"{name} has more than the limit of {MAX_NODES:,} YAML values. Split it."
+                )
             if depth > MAX_DEPTH:
                 raise AutodreamError(f"{name} nests deeper than the limit of {MAX_DEPTH}. Flatten it.")
     except yaml.YAMLError as error:
