@@ -39,10 +39,10 @@ def _finding(block: Block, budget: int, entries: list[Note]) -> Finding:
         claim += " that go into every prompt."
         impact = 0.3
     if entries:
-        claim += (
-            f" It is an append-only log of {len(entries)} dated entries: "
-            "keep what they teach, and move the rest to a file that is read on demand."
-        )
+        advice = "keep what they teach, and move the rest to a file that is read on demand"
+        if not block.always_loaded:
+            advice = "check that what they teach has reached the other blocks"
+        claim += f" It is an append-only log of {len(entries)} dated entries: {advice}."
     return Finding(
         "oversize",
         block.id,
