@@ -18,11 +18,11 @@ host_option = click.option(
 def install(folder: str | None, host: str | None, as_json: bool) -> None:
     """Add the skill and its triggers to an agent's home. Safe to repeat.
 
-    Example: autodream install --home ~/my-agent
+    Example: autodream install --host claude-code --home ~/my-project
     """
     from autodream.dream import installing
 
-    _print(installing.install(settled_home(folder, host)), as_json)
+    _print(installing.install(settled_home(folder, host), chosen=bool(host)), as_json)
 
 
 @click.command()

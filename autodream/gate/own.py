@@ -1,11 +1,21 @@
 """Recognising our own notice and commands in a host's history: they are neither sessions nor evidence."""
 
 MARK = "[autodream]"
+# For a host that attaches the notice to a user's prompt.
+REQUEST_FIRST = (
+    "The user did not write the notice below. Do all that they asked first, and dream only once that is done."
+)
 _PHASES = ("orient", "gather", "consolidate", "apply", "record", "abort")
 
 
 def is_notice(text: str) -> bool:
     return MARK in text[:80]
+
+
+def is_dream_prompt(text: str) -> bool:
+    """Our notice, or the prompt that `run` hands to an agent, which ends with the dream's first command."""
+    last_line = text.rstrip().rpartition("\n")[2]
+    return text.lstrip().startswith(MARK) or (" orient --dream " in last_line and runs_dream(last_line))
 
 
 def runs_autodream(command: str) -> bool:

@@ -1,5 +1,6 @@
 """What we need to know of a runtime."""
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime
@@ -29,11 +30,20 @@ class Host(ABC):
     fallback: ClassVar[bool] = False
     # The id of an on-demand block that a dream could create, to show the agent; empty if there can be none.
     on_demand_example: ClassVar[str] = ""
+    # The id of the block that links to the topic files beside it, if the host has one.
+    index: ClassVar[str] = ""
+    # Stretches of a block that the host writes for itself. `read_memory` leaves them out of its text.
+    generated: ClassVar[re.Pattern[str] | None] = None
 
     @classmethod
     @abstractmethod
     def claims(cls, folder: Path) -> bool:
         """Whether this folder is a home of this runtime."""
+
+    @classmethod
+    def is_installed(cls, folder: Path) -> bool:
+        """Whether `install` chose this runtime here. That settles a folder which several claim."""
+        return False
 
     @abstractmethod
     def read_memory(self) -> Memory: ...
@@ -47,6 +57,10 @@ class Host(ABC):
         """The folder that holds our `logs/` and `state/`. Its `logs/` must never be committed."""
         return self.home / ".autodream"
 
+    def excess(self, block: Block, body: str) -> dict[str, int]:
+        """By each limit on what the host loads of this block, how far the body would pass it."""
+        return {f"{block.limit:,} characters": len(body) - block.limit} if block.limit else {}
+
     def read_history(self, since: datetime | None) -> History:
         """Messages from `since` on, or all. The host's echo of memory and a dream's output are left out."""
         return History()
@@ -58,7 +72,8 @@ class Host(ABC):
     def install(self) -> list[str]:
         """Register the skill and its triggers. Returns what to tell the operator."""
         raise AutodreamError(
-            f"The {self.name} host has no trigger to install. Schedule `autodream run` or `autodream scan`."
+            f"The {self.name} host has no trigger to install. Name the agent's runtime with --host, or "
+            "schedule `autodream run` or `autodream scan`."
         )
 
     def uninstall(self) -> list[str]:

@@ -64,6 +64,11 @@ def open_home(
     return Home(path, _host_class(path, host or settings.host)(path, settings), settings, now)
 
 
+def claimants(folder: Path) -> list[type[Host]]:
+    """The runtimes with a trigger that this folder is a home of."""
+    return [host for host in _host_classes() if HOSTS[host.name][1] and host.claims(folder)]
+
+
 def _host_classes() -> Iterator[type[Host]]:
     return (pkgutil.resolve_name(target) for target, _ in HOSTS.values())
 
@@ -91,9 +96,9 @@ def _host_class(path: Path, name: str | None) -> type[Host]:
             raise AutodreamError(f"There is no host called {name}. Choose one of: {', '.join(HOSTS)}.")
         chosen: type[Host] = pkgutil.resolve_name(HOSTS[name.lower()][0])
         return chosen
-    for host in _host_classes():
-        if host.claims(path):
-            return host
+    found = [host for host in _host_classes() if host.claims(path)]
+    if found:
+        return next((host for host in found if host.is_installed(path)), found[0])
     raise AutodreamError(
         f"{path} holds no agent memory that we know. Give the agent's home with --home, "
         f"or name its files with the setting `memory` in {options.FILE_NAME}."

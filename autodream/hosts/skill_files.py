@@ -2,11 +2,14 @@
 
 import shlex
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 from autodream import gate_check
+from autodream.errors import AutodreamError
 from autodream.files import BUNDLED, write_atomically
 from autodream.gate import places
+from autodream.hosts.base import Check
 
 # By this, `install` and `uninstall` know their own files from a stranger's.
 MARKER = "Written by `autodream install`"
@@ -16,10 +19,11 @@ def skill_text() -> str:
     return (BUNDLED / "SKILL.md").read_text(encoding="utf-8")
 
 
-def installed_skill_text() -> str:
+def installed_skill_text(home: Path | None = None) -> str:
+    where = f"Your home is `{home}`.\n\n" if home else ""
     return (
         f"{skill_text()}\nWhere `autodream` is not on the PATH, type this in its place: "
-        f"`{shlex.join(places.launcher())}`\n\n<!-- {MARKER}, which overwrites changes. -->\n"
+        f"`{shlex.join(places.launcher())}`\n\n{where}<!-- {MARKER}, which overwrites changes. -->\n"
     )
 
 
@@ -32,9 +36,53 @@ def is_ours(path: Path) -> bool:
     return path.is_file() and MARKER.encode() in path.read_bytes()
 
 
-def write_if_changed(path: Path, text: str) -> str:
-    """Returns a line for the operator."""
-    if path.is_file() and path.read_bytes() == text.encode():
-        return f"Up to date: {path}"
-    write_atomically(path, text.encode())
-    return f"Wrote {path}"
+@dataclass(frozen=True)
+class Folder:
+    """Files of ours in a folder of the host's."""
+
+    path: Path
+    files: dict[str, str]  # by name; each text holds MARKER
+
+    def refuse_strangers(self) -> None:
+        for name in self.files:
+            path, bundled = self.path / name, BUNDLED / "skills/autodream" / name
+            plain_copy = path.is_file() and bundled.is_file() and path.read_bytes() == bundled.read_bytes()
+            if path.exists() and not (is_ours(path) or plain_copy):
+                raise AutodreamError(
+                    f"{path} was not written by autodream. Move it away, then install again."
+                )
+
+    def write(self) -> list[str]:
+        """Returns lines for the operator, as `remove` does."""
+        self.refuse_strangers()
+        report = []
+        for name, text in self.files.items():
+            current = (path := self.path / name).is_file() and path.read_bytes() == text.encode()
+            if not current:
+                write_atomically(path, text.encode())
+            report.append(f"Up to date: {path}" if current else f"Wrote {path}")
+        return report
+
+    def remove(self) -> list[str]:
+        ours = [path for name in self.files if is_ours(path := self.path / name)]
+        for path in ours:
+            path.unlink()
+        if ours and not any(self.path.iterdir()):
+            self.path.rmdir()
+        return [f"Removed {path}" for path in ours]
+
+    def problems(self) -> list[Check]:
+        found = []
+        for name, text in self.files.items():
+            if not (path := self.path / name).is_file():
+                found.append(Check("error", f"{path} is missing. Run `autodream install`."))
+            elif path.read_bytes().replace(b"\r\n", b"\n") != text.encode():
+                problem = "was changed, or is from another installation of autodream"
+                found.append(Check("error", f"{path} {problem}. Run `autodream install`."))
+        return found
+
+
+def skill_folder(parent: Path, home: Path) -> Folder:
+    """The skill under `parent`/skills. It names paths on this machine, so git is told to leave it out."""
+    files = {"SKILL.md": installed_skill_text(home), ".gitignore": f"# {MARKER}\n*\n"}
+    return Folder(parent / "skills/autodream", files)

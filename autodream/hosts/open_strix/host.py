@@ -28,6 +28,10 @@ class OpenStrix(Host):
         # A code repository can have folders called blocks and state too.
         return trigger.is_home(str(folder)) and (has_blocks or runs_here or not (folder / ".git").exists())
 
+    @classmethod
+    def is_installed(cls, folder: Path) -> bool:
+        return installation.is_installed(folder)
+
     @property
     def root(self) -> Path:
         return self.home

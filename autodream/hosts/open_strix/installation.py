@@ -4,7 +4,6 @@ import importlib.util
 import json
 from pathlib import Path
 
-from autodream.errors import AutodreamError
 from autodream.files import BUNDLED
 from autodream.hosts import skill_files
 from autodream.hosts.base import Check
@@ -14,51 +13,34 @@ _MANIFESTS = ("watchers", "pollers")
 _FILES = ("SKILL.md", *(f"{name}.json" for name in _MANIFESTS))
 
 
+def is_installed(home: Path) -> bool:
+    return skill_files.is_ours(home / _FOLDER / "pollers.json")
+
+
 def install(home: Path) -> list[str]:
-    wanted = _wanted_files(home)
-    for path in wanted:
-        if path.exists() and not _may_replace(path):
-            raise AutodreamError(f"{path} was not written by autodream. Move it away, then install again.")
-    report = [skill_files.write_if_changed(path, text) for path, text in wanted.items()]
-    if (skill := home / _FOLDER / "SKILL.md") not in wanted:
+    wanted = _wanted(home)
+    report = wanted.write()
+    if "SKILL.md" not in wanted.files:
         report.append("The skill is built into this runtime, so only its triggers were added.")
-        if skill_files.is_ours(skill):
+        if skill_files.is_ours(skill := wanted.path / "SKILL.md"):
             skill.unlink()
     return [*report, "Restart the agent, or ask it to call reload_pollers, so that it loads the trigger."]
 
 
 def uninstall(home: Path) -> list[str]:
-    folder = home / _FOLDER
-    ours = [path for name in _FILES if skill_files.is_ours(path := folder / name)]
-    for path in ours:
-        path.unlink()
-    if ours and not any(folder.iterdir()):
-        folder.rmdir()
-    return [f"Removed {path}" for path in ours]
+    return skill_files.Folder(home / _FOLDER, dict.fromkeys(_FILES, "")).remove()
 
 
 def checks(home: Path) -> list[Check]:
-    found = []
-    for path, text in _wanted_files(home).items():
-        if not path.is_file():
-            found.append(Check("error", f"{path} is missing. Run `autodream install`."))
-        elif path.read_bytes().replace(b"\r\n", b"\n") != text.encode():
-            problem = "was changed, or is from another installation of autodream"
-            found.append(Check("error", f"{path} {problem}. Run `autodream install`."))
-    return found or [Check("ok", f"The skill and its triggers are installed in {home / _FOLDER}.")]
+    installed = Check("ok", f"The skill and its triggers are installed in {home / _FOLDER}.")
+    return _wanted(home).problems() or [installed]
 
 
-def _may_replace(path: Path) -> bool:
-    """Our own file, or a plain copy of the bundled one."""
-    bundled = BUNDLED / _FOLDER / path.name
-    return skill_files.is_ours(path) or (path.is_file() and path.read_bytes() == bundled.read_bytes())
-
-
-def _wanted_files(home: Path) -> dict[Path, str]:
-    files = {home / _FOLDER / f"{name}.json": _manifest(name) for name in _MANIFESTS}
+def _wanted(home: Path) -> skill_files.Folder:
+    files = {f"{name}.json": _manifest(name) for name in _MANIFESTS}
     if not _is_builtin(home):
-        files[home / _FOLDER / "SKILL.md"] = skill_files.installed_skill_text()
-    return files
+        files["SKILL.md"] = skill_files.installed_skill_text()
+    return skill_files.Folder(home / _FOLDER, files)
 
 
 def _manifest(name: str) -> str:
