@@ -24,12 +24,12 @@ _SPACES = bytes(byte if chr(byte).isalnum() or byte > 127 or byte == ord("_") el
 
 def names_in(texts: Iterable[str]) -> set[str]:
     """Paths anywhere, symbols in backticks, and the targets of commands."""
-    return {name for text in texts for name in _names_in(text)}
+    return {name for text in texts for line in text.split("\n") for name in _names_in(line)}
 
 
-@lru_cache(maxsize=1024)
-def _names_in(text: str) -> frozenset[str]:
-    text = _URL.sub(" ", text).replace("**", " ")
+@lru_cache(maxsize=50_000)  # Most lines outlive many versions of their note.
+def _names_in(line: str) -> frozenset[str]:
+    text = _URL.sub(" ", line).replace("**", " ")
     tokens = (bare(token.rstrip(".")) for token in _TOKEN.findall(text))
     paths = (token.rstrip("/") for token in tokens if _PATH.fullmatch(token))
     symbols = (symbol for span in _SPAN.findall(text) for symbol in _SYMBOL.findall(span))

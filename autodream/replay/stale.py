@@ -1,15 +1,16 @@
 """Stale notes: the reports, against the commits that later took a dead name out of memory."""
 
-import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
+from autodream.findings.finding import Finding
 from autodream.replay.baselines import shuffled
 from autodream.replay.checkpoint import Checkpoint
 from autodream.replay.figures import Case, Figure, MedianDays, Share, share_found
-from autodream.replay.names import Inventory, bare, names_in
+from autodream.replay.names import Inventory, names_in
 from autodream.replay.notes import NoteHistory
+from autodream.replay.reports import is_confirmed, reports_in
 from autodream.replay.timeline import Timeline, spread
 
 _EARLIER_LOOKS = 10  # at the history before the first checkpoint, for the symbols that it held
@@ -20,7 +21,7 @@ class Look(NamedTuple):
     """The names at one checkpoint."""
 
     checkpoint: Checkpoint
-    reported: set[str]
+    reported: dict[str, Finding]
     absent: set[str]  # in the notes, and not in the repository
     gone: set[str]  # the repository once held them, and no longer does
     stale: set[str]  # absent and gone, and surely this project's own
@@ -38,27 +39,24 @@ def stale_notes(timeline: Timeline, checkpoints: Sequence[Checkpoint], notes: No
         leads += [(timeline.times[fix] - look.checkpoint.time) / timedelta(days=1) for look in found[:1]]
         longest.append((timeline.times[fix] - seen[0].checkpoint.time) / timedelta(days=1))
     # A name is judged once, when it is first reported.
-    reports = {name: look for look in reversed(looks) for name in sorted(look.reported)}
+    reports = {name: look for look in reversed(looks) for name in look.reported}
+    verdicts = {
+        f"{name}, reported at {look.checkpoint.commit[:12]}": name in look.gone
+        or is_confirmed(look.reported[name], timeline.view(look.checkpoint.step))
+        for name, look in reports.items()
+    }
     absent = {name: name in look.gone for look in reversed(looks) for name in look.absent}
+    doubted = sorted(label for label, confirmed in verdicts.items() if not confirmed)
     return [
         share_found("stale_recall", cases, [_RANDOM]),
-        Figure(
-            "stale_precision",
-            Share.of(name in look.gone for name, look in reports.items()),
-            {_EVERY: Share.of(absent.values())},
-            [
-                f"{name}, reported at {look.checkpoint.commit[:12]}"
-                for name, look in reports.items()
-                if name not in look.gone
-            ],
-        ),
+        Figure("stale_precision", Share.of(verdicts.values()), {_EVERY: Share.of(absent.values())}, doubted),
         Figure("stale_lead_time", MedianDays(tuple(leads)), {_EVERY: MedianDays(tuple(longest))}),
     ]
 
 
 def _looks(timeline: Timeline, checkpoints: Sequence[Checkpoint]) -> Iterator[Look]:
     noted = [names_in(checkpoint.notes.values()) for checkpoint in checkpoints]
-    reports = [_reported(checkpoint) for checkpoint in checkpoints]
+    reports = [reports_in(checkpoint.findings) for checkpoint in checkpoints]
     if not (names := set[str]().union(*noted, *reports)):
         return
     inventory, previous = Inventory(names), -1
@@ -74,14 +72,6 @@ def _looks(timeline: Timeline, checkpoints: Sequence[Checkpoint]) -> Iterator[Lo
         true_once |= (named & held) | {name for name in once if "/" in name}
         yield Look(checkpoint, reported, named - held, once - held, (named - held) & true_once)
         previous = checkpoint.step
-
-
-def _reported(checkpoint: Checkpoint) -> set[str]:
-    return {
-        bare(re.sub(r" \(\d+\)$", "", finding.subject.removeprefix(f"{finding.block}: ")))
-        for finding in checkpoint.findings
-        if finding.kind in ("stale_reference", "relocated_reference")
-    }
 
 
 def _fixes(looks: Sequence[Look], notes: NoteHistory) -> dict[tuple[str, int], list[Look]]:

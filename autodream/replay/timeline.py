@@ -28,7 +28,9 @@ class Timeline:
 
     def view(self, step: int) -> Repository:
         """The repository, blind to all that came after this step."""
-        return replace(self.repo, head=self.mainline[step].sha, pinned=True, unreadable=set())
+        view = replace(self.repo, head=self.mainline[step].sha, pinned=True, unreadable=set())
+        view.commits = self.landed(-1, step)  # so that they are not loaded again for each view
+        return view
 
     def landed(self, after: int, until: int) -> list[Commit]:
         """The commits that these steps brought, newest first."""

@@ -1,0 +1,50 @@
+"""Checking a stale report against plain git. It cannot tell whether the note meant the name as an example."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from autodream.findings.finding import Finding
+from autodream.replay.names import bare
+from autodream.sources.file_kinds import is_document
+from autodream.sources.git import Repository
+
+
+def reports_in(findings: Iterable[Finding]) -> dict[str, Finding]:
+    """By the name that each calls stale."""
+    kinds = ("stale_reference", "relocated_reference")
+    return {bare(_name(finding)): finding for finding in findings if finding.kind in kinds}
+
+
+def is_confirmed(finding: Finding, repo: Repository) -> bool:
+    return _is_lost_path(finding, repo) or _has_left_its_file(finding, repo)
+
+
+def _is_lost_path(finding: Finding, repo: Repository) -> bool:
+    """Nothing lies where the note points, and it is a link, or something once lay there."""
+    name = _name(finding)
+    paths = {name, posixpath.normpath(posixpath.join(posixpath.dirname(finding.block), name))}
+    folders = tuple(f"{path}/" for path in paths)
+    if any(f"{file}/".startswith(folders) for file in repo.tree):
+        return False
+    ever = (change.path for commit in repo.commits for change in commit.changes)
+    is_link = re.search(rf"\]\((?:\./)?{re.escape(name)}", finding.evidence[0].quote)
+    return bool(is_link) or any(f"{file}/".startswith(folders) for file in ever)
+
+
+def _has_left_its_file(finding: Finding, repo: Repository) -> bool:
+    """A file held the word before the commit that the report blames, and does not now."""
+    blamed = [each.source.split()[1] for each in finding.evidence if each.source.startswith("commit ")]
+
+    def holders(revision: str | None) -> set[str]:
+        matches = repo.grep(_name(finding), words=True, revision=revision)
+        return {match.path for match in matches if not is_document(match.path)}
+
+    if not blamed or not re.fullmatch(r"[\w:-]+", _name(finding)):
+        return False
+    before, now = holders(f"{blamed[0]}^"), holders(None)
+    return bool(before - now) and (not now or finding.kind == "relocated_reference")
+
+
+def _name(finding: Finding) -> str:
+    return re.sub(r" \(\d+\)$", "", finding.subject.removeprefix(f"{finding.block}: "))
