@@ -31,9 +31,10 @@ def _gather(home: Home, dream: Dream) -> Gathered:
     now, place = home.now(), load_place(home)
     history = home.host.read_history(place.watermark)
     fresh = [message for message in history.messages if message.id not in place.done]
-    chosen, left = choose(
-        [*place.backlog, *excerpts(history.messages, set(place.done))], home.settings.gather_chars
+    runs, left = choose(
+        excerpts(history.messages, set(place.done)), place.backlog, home.settings.gather_chars
     )
+    chosen = [excerpt for run in runs for excerpt in run]
     memory = home.host.read_memory()
     scan = Scan(now, home.settings, list(memory.blocks.values()), read_messages=lambda: history.messages)
     with open_findings(home, create=True) as store:
@@ -52,7 +53,7 @@ def _gather(home: Home, dream: Dream) -> Gathered:
         more_findings=len(worklist) - len(findings),
         questions=questions,
         more_questions=len(candidates) - len(questions),
-        excerpts=chosen,
+        runs=runs,
         left_out=left_out,
         not_carried=max(0, len(left) - left_out["operator"] - MAX_BACKLOG),
         noise=len({message.id for message in fresh} - {excerpt.message.id for excerpt in (*chosen, *left)}),

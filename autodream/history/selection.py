@@ -4,17 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from itertools import groupby
 from typing import Literal
 
 from autodream.history.message import JOURNAL, Message
-from autodream.history.salience import concludes, salience
+from autodream.history.salience import concludes, directs, fact_chances, reports_outcome
+from autodream.history.trimming import PART_CHARS, ending, parts, without_narration, without_pastes
 from autodream.memory.words import normalise, shorten
 
 Section = Literal["operator", "person", "agent", "failure"]
-PART_CHARS = 1_500
-_ANSWERED_CHARS = 300
-_HEADER_CHARS = 45
+_WEIGHTS = {"operator": 1.1, "person": 0.8, "agent": 1.0, "failure": 0.5}
+_OPERATOR_SHARE = 0.4
+_OPERATOR_PART_CHARS = 1_500
+_ANSWERED_CHARS, _BRIEFLY_ANSWERED_CHARS = 300, 120
 _WORKAROUND_WITHIN = 8  # messages
+_SITTING = timedelta(hours=1)  # messages this close share a header
+_POINTS_BACK = re.compile(r"^\W*(?:yes|yeah|yep|no|ok|okay|sure)\b|\b(?:that|this|these|those|both)\b", re.I)
+# What prompts/gather.md.j2 prints around the texts.
+_TITLE_CHARS, _HEADER_CHARS, _INDENT_CHARS, _LABEL_CHARS = 72, 23, 5, 25
 
 
 @dataclass(frozen=True)
@@ -28,67 +36,135 @@ class Excerpt:
     workaround: str = ""  # the call that worked after this one failed
     repeats: int = 1
     part: int = 1
+    worth: float = 1.0  # a plain fact is worth up to 1
 
     @property
     def size(self) -> int:
-        texts = (self.message.text, self.message.call, self.answers, self.workaround)
-        return _HEADER_CHARS + sum(map(len, texts))
+        text, notes = self.message.text, (self.message.call[:200], self.answers, self.workaround)
+        marks = 2 * (self.part > 1) + 12 * (self.repeats > 1) + (_INDENT_CHARS - 1) * text.count("\n")
+        return _INDENT_CHARS + len(text) + marks + sum(_LABEL_CHARS + len(note) for note in notes if note)
 
 
 def excerpts(messages: Sequence[Message], done: set[str]) -> list[Excerpt]:
     """What is worth showing of the messages that are not `done`. The rest is noise."""
-    found: dict[tuple[str, str, str], Excerpt] = {}
+    found: dict[tuple[str, str, str], tuple[Excerpt, bool, int]] = {}
     repeats: Counter[tuple[str, str, str]] = Counter()
-    last_turn: dict[str, Message] = {}
+    last_said: dict[str, Message] = {}
+    steps: Counter[str] = Counter()  # of the agent's work since someone last spoke, by conversation
     for index, message in enumerate(messages):
-        excerpt = (
-            None if message.id in done else _excerpt(messages, index, last_turn.get(message.conversation))
-        )
-        if message.speaker == "agent" and not message.aside and message.author != JOURNAL:
-            last_turn[message.conversation] = message
-        elif message.speaker in ("operator", "person"):
-            last_turn.pop(message.conversation, None)
-        if excerpt:
+        before = last_said.get(message.conversation)
+        if message.id not in done and (excerpt := _excerpt(messages, index, before)):
             # A short reply, such as "yes", means something new each time.
             key = (message.author, normalise(message.text), excerpt.answers if len(message.text) < 20 else "")
-            found[key] = excerpt
+            asked = bool(before and before.author != message.author and re.search("[?？]", before.text))
+            found[key] = excerpt, asked, 0 if message.aside else steps[message.conversation]
             repeats[key] += 1
-    return [
-        part
-        for key, excerpt in found.items()
+        if message.speaker == "tool" or message.aside:
+            steps[message.conversation] += 1
+        elif message.author != JOURNAL:
+            last_said[message.conversation], steps[message.conversation] = message, 0
+    split = [
+        (part, asked)
+        for key, (excerpt, asked, work) in found.items()
         if excerpt.section != "failure" or excerpt.workaround or repeats[key] > 1
-        for part in _parts(replace(excerpt, repeats=repeats[key]))
+        for part in _parts(replace(excerpt, repeats=repeats[key]), work)
+    ]
+    chances = fact_chances([part.message.text for part, _ in split], [asked for _, asked in split])
+    return [
+        replace(part, worth=part.worth + chance) for (part, _), chance in zip(split, chances, strict=True)
     ]
 
 
-def choose(candidates: Sequence[Excerpt], budget: int) -> tuple[list[Excerpt], list[Excerpt]]:
-    """The excerpts to show, oldest first, and those left out, best first."""
-    chosen: list[Excerpt] = []
-    left = []
-    quoted: set[str] = set()
-    for excerpt in sorted(candidates, key=_priority):
-        if excerpt.message.id in quoted:
-            continue
-        if excerpt.size <= budget or not chosen:
-            chosen.append(excerpt)
-            quoted.add(excerpt.answered_id)
-            budget -= excerpt.size
-        else:
-            left.append(excerpt)
-    return sorted(chosen, key=lambda excerpt: (excerpt.message.time, excerpt.part)), left
+def choose(
+    new: Sequence[Excerpt], waiting: Sequence[Excerpt], budget: int
+) -> tuple[list[list[Excerpt]], list[Excerpt]]:
+    """The excerpts to show, in runs that share a header, and those left out, best first."""
+    page = _Page([*waiting, *new], budget)
+    if page.cost([*waiting, *new]) > page.room:
+        new, waiting = (list(map(_briefly, group)) for group in (new, waiting))
+    for group in (new, waiting):
+        spoken = [excerpt for excerpt in group if excerpt.section == "operator" and excerpt.part == 1]
+        if page.cost(spoken) <= page.room:
+            page.fill(spoken, page.room)
+    # What is left of the operator's is a pasted document, or more than fits. It leaves room for the others.
+    ranked = sorted([*waiting, *new], key=_priority)
+    page.fill([e for e in ranked if e.section == "operator"], int(_OPERATOR_SHARE * page.room))
+    left = page.fill(ranked, page.room)
+    return page.runs(), left
 
 
-def _priority(excerpt: Excerpt) -> tuple[bool, float, float]:
-    first_words = excerpt.section == "operator" and excerpt.part == 1
-    weight = {"operator": 1.5, "person": 0.8, "agent": 1.0, "failure": 1.0}[excerpt.section]
-    worth = salience(excerpt.message.text) + 2 * (excerpt.repeats > 1) + 2 * bool(excerpt.workaround)
-    return not first_words, -weight * worth / excerpt.size**0.5, -excerpt.message.time.timestamp()
+class _Page:
+    """What is chosen so far, and the room that it leaves once it is printed."""
+
+    def __init__(self, candidates: Sequence[Excerpt], budget: int) -> None:
+        authors = {(excerpt.section, excerpt.message.author) for excerpt in candidates}
+        self._voices = Counter(section for section, _ in authors)  # A header names only a change of author.
+        alone = (author for section, author in authors if self._voices[section] == 1)
+        self.room = budget - _TITLE_CHARS * len(self._voices) - sum(map(_name_chars, alone))
+        self._chosen: dict[str, Excerpt] = {}
+        self._quoted: set[str] = set()  # the agent's turns that stand whole beside their answers
+        self._headers: set[tuple[datetime, Section, str]] = set()
+        self._order = {excerpt.message.id: number for number, excerpt in enumerate(candidates)}
+        self._sittings: dict[datetime, datetime] = {}
+        start = None
+        for time in sorted({excerpt.message.time for excerpt in candidates}):
+            if start is None or time - start > _SITTING or time.date() != start.date():
+                start = time
+            self._sittings[time] = start
+
+    def cost(self, more: Sequence[Excerpt]) -> int:
+        headers = {self._header(excerpt) for excerpt in more} - self._headers
+        names = sum(_name_chars(author) for _, section, author in headers if self._voices[section] > 1)
+        return sum(excerpt.size for excerpt in more) + _HEADER_CHARS * len(headers) + names
+
+    def fill(self, ranked: Sequence[Excerpt], room: int) -> list[Excerpt]:
+        """Take those that fit in this much of the room, and return the others."""
+        left, reserved = [], self.room - room
+        for excerpt in ranked:
+            if excerpt.message.id in self._chosen or excerpt.message.id in self._quoted:
+                continue
+            cost = self.cost([excerpt])
+            if self._chosen and cost > self.room - reserved:
+                left.append(excerpt)
+                continue
+            self.room -= cost
+            self._chosen[excerpt.message.id] = excerpt
+            self._quoted.add(excerpt.answered_id)
+            self._headers.add(self._header(excerpt))
+        return left
+
+    def runs(self) -> list[list[Excerpt]]:
+        ordered = sorted(
+            self._chosen.values(), key=lambda e: (self._header(e), e.message.time, self._order[e.message.id])
+        )
+        return [list(run) for _, run in groupby(ordered, key=self._header)]
+
+    def _header(self, excerpt: Excerpt) -> tuple[datetime, Section, str]:
+        return self._sittings[excerpt.message.time], excerpt.section, excerpt.message.author
+
+
+def _name_chars(author: str) -> int:
+    return len(f", operator ({author[:60]})")
+
+
+def _priority(excerpt: Excerpt) -> tuple[float, float]:
+    return -_WEIGHTS[excerpt.section] * excerpt.worth / excerpt.size, -excerpt.message.time.timestamp()
+
+
+def _briefly(excerpt: Excerpt) -> Excerpt:
+    """When room is short, only a reply that makes no sense alone keeps some of the turn before it."""
+    text = excerpt.message.text
+    if not (len(text) < 40 or (len(text) < 80 and _POINTS_BACK.search(text)) or directs(text)):
+        return replace(excerpt, answers="", answered_id="")
+    answers = ending(excerpt.answers, _BRIEFLY_ANSWERED_CHARS)
+    return replace(excerpt, answers=answers, answered_id=excerpt.answered_id * (answers == excerpt.answers))
 
 
 def _excerpt(messages: Sequence[Message], index: int, before: Message | None) -> Excerpt | None:
     message = messages[index]
-    if message.speaker == "agent":
-        return None if message.aside and not concludes(message.text) else Excerpt(message, "agent")
+    if message.speaker == "agent" and message.aside:
+        text = without_narration(message.text)
+        return Excerpt(replace(message, text=text), "agent") if concludes(text) or len(text) > 200 else None
     if message.speaker == "tool":
         if not message.failed:
             return None
@@ -98,30 +174,28 @@ def _excerpt(messages: Sequence[Message], index: int, before: Message | None) ->
             if (later.author, later.conversation) == (message.author, message.conversation)
             and not later.failed
         )
-        brief = replace(message, text=_ending(message.text, _ANSWERED_CHARS))
+        brief = replace(message, text=ending(message.text, _ANSWERED_CHARS))
         return Excerpt(brief, "failure", workaround=shorten(next(worked, ""), 200))
-    if before is None:
+    if message.speaker == "agent" or before is None or before.speaker != "agent":
         return Excerpt(message, message.speaker)
-    answers = _ending(before.text, _ANSWERED_CHARS)
+    answers = ending(before.text, _ANSWERED_CHARS)
     return Excerpt(message, message.speaker, answers, "" if answers.startswith("…") else before.id)
 
 
-def _ending(text: str, limit: int) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= limit else "…" + line[-limit:].split(" ", 1)[-1]
-
-
-def _parts(excerpt: Excerpt) -> Iterator[Excerpt]:
-    """A long message competes for room part by part, so that a pasted log cannot crowd out the rest."""
-    text, start, number = excerpt.message.text, 0, 1
-    while start < len(text):
-        end = start + PART_CHARS
-        if end < len(text):
-            breaks = (text.rfind(mark, start + PART_CHARS // 2, end) for mark in ("\n\n", "\n", ". ", " "))
-            end = next((found + 1 for found in breaks if found > 0), end)
-        message = replace(excerpt.message, text=re.sub(r"\n\s*\n", "\n", text[start:end].strip()))
+def _parts(excerpt: Excerpt, work: int) -> Iterator[Excerpt]:
+    """A long message competes part by part. Each part's worth is what it has beyond being a fact."""
+    whole, by_agent = excerpt.message, excerpt.section == "agent"
+    limit = _OPERATOR_PART_CHARS if excerpt.section == "operator" else PART_CHARS
+    lead = 0.0  # "Found it." announces what the next lines explain.
+    for number, text in enumerate(parts(without_pastes(whole.text, whole.id), limit), 1):
+        lead = 3.0 if concludes(text) else lead / 2
+        worth = lead + (directs(text) * (0.5 if by_agent else 2.0))
         if number == 1:
-            yield replace(excerpt, message=message)
-        elif message.text:
-            yield Excerpt(replace(message, id=f"{message.id}-{number}"), excerpt.section, part=number)
-        start, number = end, number + 1
+            # What the agent says after long work sums it up, in any language.
+            worth += by_agent * (min(work, 8) / 8 + reports_outcome(text))
+            worth += (excerpt.repeats > 1 and not by_agent) + bool(excerpt.workaround)
+            yield replace(excerpt, message=replace(whole, text=text), worth=worth)
+        else:
+            message = replace(whole, id=f"{whole.id}-{number}", text=text)
+            worth += 2.0 * (excerpt.section == "operator")
+            yield Excerpt(message, excerpt.section, part=number, worth=worth)

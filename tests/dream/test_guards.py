@@ -149,6 +149,59 @@ def test_a_swapped_name_and_a_flipped_quote_are_warned_about(strix):
     ]
 
 
+def warned(home, said, new, **keys):
+    home.block("people", "- Sam owns the shop.\n- Priya runs the ovens.\n- The van has 12 crates.\n")
+    home.turn(said)
+    [entry] = home.dream(SURFACE | {"new": new, "evidence": [said]} | keys)["applied"]
+    return " ".join(entry.get("warnings", []))
+
+
+@pytest.mark.parametrize(
+    ("said", "new", "warning"),
+    [
+        ("I start baking at dawn.", "- Maria starts baking at dawn.", "Check the name Maria"),
+        ("Thanks, Priya! I start baking at dawn.", "- Priya starts baking at dawn.", "the words are Sam's"),
+        ("We hired more bakers.", "- Hired 12 more bakers.", 'Check "12"'),
+        ("The mill delivers rye.", "- The mill does not deliver rye.", "differ in a negation"),
+        ("We sell rolls but never sell cake.", "- We sell rolls and cake.", "differ in a negation"),
+        ("周末可以送货", "- 周末不可以送货", "differ in a negation"),
+        ("Priya, the door sticks.", "- Priya bakes the rye.", "hardly a word"),
+    ],
+)
+def test_a_likely_misreading_of_a_real_quote_is_warned_about(strix, said, new, warning):
+    assert warning in warned(strix, said, new)
+
+
+@pytest.mark.parametrize(
+    ("said", "new"),
+    [
+        ("I start baking at dawn.", "- Sam starts baking at dawn."),
+        ("I start baking at dawn.", "- Operator starts baking at dawn."),
+        ("She starts baking at dawn, I think.", "- Priya starts baking at dawn."),
+        ("I saw that Priya starts at dawn.", "- Priya starts at dawn."),
+        ("The van is full of crates.", "- The van is full with its 12 crates."),
+        ("Do NOT use `bake` (removed).", "- `bake` (removed in the rewrite): use the other."),
+        ("Don't they have to order by phone or whatever", "- They order by phone."),
+        ("Rye is not just a side line.", "- Rye is more than a side line."),
+        ("I can't wait to open the cafe.", "- Will open the cafe."),
+        ("We stopped selling cake.", "- We no longer sell cake."),
+        ("No, the mill delivers rye.", "- The mill delivers rye."),
+        ("The shop doesn't have a freezer.", "- The shop lacks a freezer."),
+    ],
+)
+def test_an_ordinary_paraphrase_gets_no_warning(strix, said, new):
+    assert warned(strix, said, new) == ""
+
+
+def test_a_correction_may_deny_what_it_replaces_and_a_move_may_create_its_file(strix):
+    strix.turn("Deploys are on Tuesdays now.")
+    outcome = strix.dream(
+        UPDATE | {"new": "Deploys go out on Tuesdays, not Fridays.", "evidence": ["Deploys are on Tuesdays"]},
+        PRUNE | {"to": "state/layout.md"},
+    )
+    assert [entry.get("warnings") for entry in outcome["applied"]] == [None, None]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "drops"),
     [

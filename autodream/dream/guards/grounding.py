@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
+from autodream.dream.edits import Edit
 from autodream.memory.literals import NUMBER_WORDS, WEEKDAYS, Literal, literals
-from autodream.memory.words import content_words, normalise, sentences
+from autodream.memory.words import normalise
 
 _OTHER_NUMBERS = {
     **dict.fromkeys(("a", "an", "once", "single", "first", "ein", "eine", "einen"), 1),
@@ -150,28 +151,9 @@ def _days_meant(text: str, found: list[Literal], said: date) -> Iterator[date]:
                 yield date.fromisoformat(literal.value)
 
 
-def unknown_names(new: str, known: str, cited: str) -> list[str]:
-    """Capitalised words in `new` that `known` lacks. A sentence's first, only if a name went missing."""
-    familiar, kept = content_words(known), content_words(new)
-    swapped = any(not content_words(name) <= kept for name in _capitalised(cited, first=False))
-    taken = " ".join(literal.text for literal in literals(new))
-    candidates = _capitalised(new, first=False)
-    if swapped and len(sentences(new)) == 1:
-        candidates += [
-            word for word in _capitalised(new, first=True) if not word.endswith(("s", "ed", "ing", "ly"))
-        ]
-    return [
-        name
-        for name in dict.fromkeys(candidates)
-        if not content_words(name) <= familiar and name not in taken
-    ]
+def block_texts(edit: Edit) -> list[tuple[str, datetime | None]]:
+    return [(f"{block.id}\n{block.text}", None) for block in (edit.block, edit.target) if block]
 
 
-def _capitalised(text: str, *, first: bool) -> list[str]:
-    names = []
-    for sentence in sentences(text.replace(": ", ". ")):
-        words = [] if sentence.startswith("#") else re.findall(r"[^\W\d_]{2,}", sentence)
-        names += [
-            word for word in (words[:1] if first else words[1:]) if word[0].isupper() and not word.isupper()
-        ]
-    return names
+def cited_texts(edit: Edit) -> list[tuple[str, datetime | None]]:
+    return [(f"{source.quote.author or ''}\n{source.text}", source.time) for source in edit.sources]

@@ -1,18 +1,17 @@
-"""The guards that refuse a plan, and the warnings that go with an edit that passes."""
+"""The guards that refuse a plan."""
 
 import hashlib
-import re
 from collections.abc import Iterator
-from datetime import datetime
 
 from autodream.credentials import MASK, secret_spans
 from autodream.dream.edits import Edit, holds_lines
-from autodream.dream.guards.grounding import Ground, unknown_names
+from autodream.dream.guards.doubts import warnings as warnings
+from autodream.dream.guards.grounding import Ground, block_texts, cited_texts
 from autodream.dream.guards.survival import Survivors, restates
 from autodream.dream.log import Event
 from autodream.dream.plan import Action, Problem
 from autodream.memory.literals import Literal, literals
-from autodream.memory.words import content_words, negations, normalise, sentences, share_kept, shorten
+from autodream.memory.words import negations, normalise, sentences, shorten
 
 _DECIDED = {
     "held": "this edit already waits for the operator's review",
@@ -66,55 +65,9 @@ def dropped_literals(edit: Edit) -> list[Literal]:
     return [literal for literal in literals(before) if not kept.holds(literal)]
 
 
-def warnings(edit: Edit) -> Iterator[str]:
-    action = edit.action
-    yield from (f"It creates the block {block.id}." for block in edit.blocks.values() if not block.exists)
-    if not action.new:
-        return
-    cited = "\n".join(source.text for source in edit.sources)
-    quotes = "\n".join(action.evidence)
-    if names := unknown_names(
-        action.new, "\n".join(text for text, _ in _grounds(edit)), f"{quotes}\n{edit.removed}"
-    ):
-        yield f"Check the name {', '.join(names)}: it is in neither the evidence nor the block."
-    said, written = content_words(cited), content_words(action.new)
-    if action.evidence and written and not said & (written | content_words(edit.removed)):
-        yield "The evidence shares no word with this text. Check that it says so."
-    if action.evidence and _flips(quotes, action.new):
-        yield "The text and its quote differ in a negation. Check that they say the same."
-    if (
-        not action.evidence
-        and len(negations(action.new)) > len(negations(edit.removed))
-        and action.action != "prune"
-    ):
-        yield "It adds a negation, with no quote. Check that the meaning is the same."
-
-
-def _flips(quotes: str, new: str) -> bool:
-    """The quote denies just what the new text affirms. A question denies nothing."""
-    return not negations(new) and any(
-        negations(sentence) and share_kept(_denied(sentence), content_words(new)) >= 0.5
-        for sentence in sentences(quotes)
-        if not re.search(r"\?$|^\w+n't (?:they|we|you|it)\b", normalise(sentence))
-    )
-
-
-def _denied(sentence: str) -> set[str]:
-    tail = sentence.lower().partition(negations(sentence)[0])[2]
-    return content_words(tail.partition(",")[0]) or {""}
-
-
-def _grounds(edit: Edit) -> list[tuple[str, datetime | None]]:
-    blocks = [block for block in (edit.block, edit.target) if block]
-    return [
-        *((f"{block.id}\n{block.text}", None) for block in blocks),
-        *((f"{source.quote.author or ''}\n{source.text}", source.time) for source in edit.sources),
-    ]
-
-
 def _ungrounded(edit: Edit, after: Survivors) -> list[Literal]:
     written = literals(edit.action.new) if not secret_spans(edit.action.new) else []
-    ground = Ground(_grounds(edit) if written else [])
+    ground = Ground(block_texts(edit) + cited_texts(edit) if written else [])
     return [literal for literal in written if not ground.holds(literal) and literal.text not in after.bodies]
 
 
