@@ -1,28 +1,26 @@
 """`autodream coverage`."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from autodream.cli.options import home_option, json_option
-from autodream.cli.output import say, say_json, warn
-from autodream.detectors.coverage.ranking import CoverageMap, Row, coverage_map
-from autodream.detectors.history_needed import history_gap
+from autodream.cli.options import home_option, json_option, repo_option, settled_home
+from autodream.cli.output import say, say_json, show_table, warn
 from autodream.errors import AutodreamError
-from autodream.hosts.home import Home, open_home
-from autodream.sources.git import Repository
 
-_COLUMNS = "{:>4} {:>4} {:>5}  {:>9} {:>9} {:>10} {:>8} {:>9}  {}"
+if TYPE_CHECKING:
+    from autodream.detectors.coverage.ranking import CoverageMap, Row
+    from autodream.hosts.home import Home
+
+_COLUMNS = ("gap", "risk", "notes", "churn", "fixes", "size", "owners", "co-change")
 
 
 @click.command()
 @home_option
-@click.option(
-    "--repo",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="The repository that memory speaks of. Default: the home.",
-)
+@repo_option
 @click.option(
     "--top",
     type=click.IntRange(min=1),
@@ -39,7 +37,7 @@ def coverage(folder: str | None, repo: Path | None, top: int, as_json: bool) -> 
     Example:
       autodream coverage --top 30
     """
-    found = _map_of(open_home(folder), repo)
+    found = map_of(settled_home(folder), repo)
     if found.skipped:
         warn("Skipped: " + ", ".join(f"{why} ({count:,})" for why, count in found.skipped.items()) + ".")
     if as_json:
@@ -53,7 +51,11 @@ def coverage(folder: str | None, repo: Path | None, top: int, as_json: bool) -> 
         say("authors, and files that change with it. The gap is the risk, lowered by the notes in memory.")
 
 
-def _map_of(home: Home, path: Path | None) -> CoverageMap:
+def map_of(home: Home, path: Path | None) -> CoverageMap:
+    from autodream.detectors.coverage.ranking import coverage_map
+    from autodream.detectors.history_needed import history_gap
+    from autodream.sources.git import Repository
+
     home.prepare()
     repo = Repository.open(path or home.repo, home.data / "cache")
     if repo is None:
@@ -67,19 +69,11 @@ def _map_of(home: Home, path: Path | None) -> CoverageMap:
 
 
 def _print(title: str, rows: list[Row], total: int) -> None:
-    say(_COLUMNS.format("gap", "risk", "notes", "churn", "fixes", "size", "owners", "co-change", title))
-    for row in rows:
-        counts = (row.commits, row.fixes, row.lines, row.authors, row.partners)
-        factors = (
-            f"{score * 100:.0f} ({count})" for score, count in zip(row.factors.values(), counts, strict=True)
-        )
-        say(
-            _COLUMNS.format(
-                round(row.gap * 100),
-                round(row.risk * 100),
-                row.notes,
-                *factors,
-                row.path.replace("\n", "\\n"),
-            )
-        )
+    show_table(list(map(_cells, rows)), (*_COLUMNS, title))
     say(f"... and {total - len(rows):,} more (--top N)\n" if total > len(rows) else "")
+
+
+def _cells(row: Row) -> tuple[object, ...]:
+    counts = (row.commits, row.fixes, row.lines, row.authors, row.partners)
+    factors = (f"{score * 100:.0f} ({n})" for score, n in zip(row.factors.values(), counts, strict=True))
+    return round(row.gap * 100), round(row.risk * 100), row.notes, *factors, row.path.replace("\n", "\\n")

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import click
 
-from autodream.cli.entries import grounds, heading, indented
-from autodream.cli.findings import _details as finding_lines
+from autodream.cli.entries import grounds, heading, indented, signed
 from autodream.cli.options import login_name
 from autodream.cli.output import say, show, warn
+from autodream.cli.worklist import finding_lines
 from autodream.dream import decisions
 from autodream.dream.log import Entry, read_log
 from autodream.dream.settling import open_findings
@@ -38,7 +38,11 @@ class Desk:
 
     def describe(self, item: Item) -> str:
         if isinstance(item, StoredFinding):
-            return "\n".join(finding_lines(item))
+            lines = finding_lines(item)
+            if draft := item.finding.draft:
+                diff = signed("-", draft.get("old", "")) + signed("+", draft.get("new", ""))
+                lines.append(f"\nDrafted {draft['action']}:{indented(diff)}")
+            return "\n".join(lines)
         try:
             diff = self.diff(item).rstrip("\n").split("\n")
         except AutodreamError as error:  # It can still be dismissed.
@@ -69,7 +73,7 @@ class Desk:
             for item in items
         ]
         if decided["accepted"]:
-            lines.append("Accepting a finding records that it is right. Memory is not changed.")
+            lines.append("Memory is not changed. `autodream findings show ID` has any plan to give a dream.")
         return "\n".join(lines)
 
     def walk(self) -> None:
@@ -78,8 +82,7 @@ class Desk:
         try:
             for title, waiting in (("Held edit", self.held), ("Finding", self.findings)):
                 for position, item in _one_by_one(waiting):
-                    show(f"\n[{position}] {title}")
-                    (show if isinstance(item, Entry) else say)(self.describe(item))
+                    show(f"\n[{position}] {title}\n{self.describe(item)}")
                     tally[self._ask(item)] += 1
         except click.Abort:
             say()

@@ -17,12 +17,15 @@ def heading(entry: "Entry", state: str = "") -> str:
 
 
 def details(story: "Story") -> list[str]:
-    sides = (("|" if story.entry.action == "flag" else "-", story.before), ("+", story.after))
-    lines = [f"{sign} {line}" for sign, text in sides if text for line in text.split("\n")]
+    lines = signed("|" if story.entry.action == "flag" else "-", story.before) + signed("+", story.after)
     lines += grounds(story.entry)
     if decision := story.decision:
         lines.append(f"{decision.event} by {decision.by}, {show_time(decision.timestamp)}")
     return lines
+
+
+def signed(sign: str, text: str) -> list[str]:
+    return [f"{sign} {line}" for line in text.split("\n") if text]
 
 
 def grounds(entry: "Entry") -> list[str]:

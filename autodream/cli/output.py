@@ -1,6 +1,8 @@
 """Printing. Whatever comes from memory or history goes out as inert text."""
 
 import json
+import re
+import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict, is_dataclass
@@ -11,6 +13,8 @@ import click
 from autodream.report.text import CONTROL, printable
 
 __all__ = ["on_terminal", "printable", "say", "say_json", "show", "show_table", "warn"]
+_NARROWEST = 20  # A last column that is folded to less is harder to read than a long line.
+_NUMBER = re.compile(r"[\d%() ]+")
 
 
 def say(text: str = "") -> None:
@@ -29,16 +33,17 @@ def show(text: str) -> None:
 
 
 def show_table(rows: Sequence[Sequence[object]], titles: Sequence[str] = ()) -> None:
-    """Fitted to the width of a terminal, and one line for each row in a pipe."""
-    cells = [[printable(" ".join(str(cell).split("\n"))) for cell in row] for row in rows]
-    numeric = [all(cell[:1].isdigit() for cell in column) for column in zip(*cells, strict=True)]
-    if on_terminal():
+    """Fitted to the width of a terminal, and only aligned in a pipe."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    numeric = [all(map(_NUMBER.fullmatch, column)) for column in zip(*cells, strict=True)]
+    lines = [titles, *cells] if titles else cells
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    room = shutil.get_terminal_size().columns - sum(width + 2 for width in widths[:-1])
+    if on_terminal() and room >= min(widths[-1], _NARROWEST):
         from autodream.cli import terminal
 
         terminal.show_table(cells, titles, numeric)
         return
-    lines = [titles, *cells] if titles else cells
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         columns = zip(line, widths, numeric, strict=True)
         say("  ".join(cell.rjust(n) if right else cell.ljust(n) for cell, n, right in columns).rstrip())

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from autodream.cli.coverage import map_of
 from autodream.cli.options import home_option, json_option, repo_option, settled_home
 from autodream.cli.output import say, say_json, warn
 from autodream.errors import AutodreamError
@@ -25,7 +26,6 @@ def report(output: Path | None, folder: str | None, repo: Path | None, as_json: 
 
     Example: xdg-open "$(autodream report)"
     """
-    from autodream.cli.coverage import _map_of as map_of
     from autodream.report.page import write_report
 
     home = settled_home(folder)

@@ -9,6 +9,7 @@ import click
 from autodream.cli.completion import completing, held_edits, worklist
 from autodream.cli.options import home_option, json_option, settled_home
 from autodream.cli.output import on_terminal, say, say_json, show
+from autodream.cli.worklist import SHORT_LIST, show_worklist
 
 if TYPE_CHECKING:
     from autodream.cli.desk import Desk
@@ -67,11 +68,10 @@ def _decide(desk: "Desk", accept: Sequence[str], dismiss: Sequence[str], reason:
 
 
 def _list(desk: "Desk") -> None:
-    from autodream.cli.findings import SHORT_LIST, worklist_lines
-
     held, findings = desk.held(), desk.findings()
     show("\n".join(map(desk.describe, held)) or "No edit is held.")
     if findings:
-        say("\n".join(["\nOpen findings:", *worklist_lines(findings[:SHORT_LIST], len(findings), 0)]))
+        say("\nOpen findings:")
+        show_worklist(findings[:SHORT_LIST], len(findings), questions=0)
     if held or findings:
         say("Decide with --accept ID or --dismiss ID, or run this in a terminal.")

@@ -1,5 +1,7 @@
 """`autodream scan`."""
 
+from __future__ import annotations
+
 import os
 import sys
 import time
@@ -7,21 +9,24 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from autodream.cli.findings import SHORT_LIST, worklist_lines
-from autodream.cli.options import home_option, json_option
+from autodream.cli.options import home_option, json_option, repo_option, settled_home
 from autodream.cli.output import printable, say, say_json, warn
-from autodream.detectors.table import KINDS, kinds_named
+from autodream.cli.worklist import SHORT_LIST, show_worklist
 from autodream.errors import AutodreamError
-from autodream.findings.sarif import as_sarif
-from autodream.findings.store import StoredFinding
 from autodream.hosts import HOSTS
-from autodream.hosts.home import Home, open_home
+
+if TYPE_CHECKING:
+    from autodream.findings.store import StoredFinding
+    from autodream.hosts.home import Home
 
 
 def _kinds(_: click.Context, option: click.Parameter, names: tuple[str, ...]) -> set[str]:
+    from autodream.detectors.table import KINDS, kinds_named
+
     try:
         return set(KINDS) if "any" in map(str.lower, names) else kinds_named(list(names), "It")
     except AutodreamError as error:
@@ -30,12 +35,7 @@ def _kinds(_: click.Context, option: click.Parameter, names: tuple[str, ...]) ->
 
 @click.command()
 @home_option
-@click.option(
-    "--repo",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True),
-    metavar="DIR",
-    help="The repository that memory speaks of. Default: the home.",
-)
+@repo_option
 @click.option(
     "--github", metavar="OWNER/NAME|DIR", help="Mine pull requests and issues, or an export of them."
 )
@@ -62,7 +62,7 @@ def _kinds(_: click.Context, option: click.Parameter, names: tuple[str, ...]) ->
 @json_option
 def scan(
     folder: str | None,
-    repo: str | None,
+    repo: Path | None,
     github: str | None,
     model: str | None,
     skip_exam: bool,
@@ -79,11 +79,12 @@ def scan(
       autodream scan --github OWNER/NAME --fail-on stale_reference,relocated_reference
     """
     from autodream.detectors.batch import Batch
+    from autodream.findings.sarif import as_sarif
 
     if as_json and form not in (None, "json"):
         raise click.UsageError(f"--json and --format {form} ask for different output. Give one of them.")
     form = "json" if as_json else form or "text"
-    home = _with_flags(_open(folder), repo=repo, github=github, model=model)
+    home = _with_flags(_open(folder), repo=str(repo) if repo else None, github=github, model=model)
     obstacle = _idle_check(home) if when_idle else str
     if reason := obstacle():
         warn(f"Not scanning, because of --when-idle. {reason[0].upper()}{reason[1:]}.")
@@ -105,8 +106,7 @@ def scan(
     else:
         say(f"{len(report.worklist)} open, {report.new} new, {report.resolved} resolved.")
         failing_first = sorted(report.worklist, key=lambda stored: stored.finding.kind not in fail_on)
-        for line in worklist_lines(failing_first[:SHORT_LIST], len(report.worklist), report.questions):
-            say(line)
+        show_worklist(failing_first[:SHORT_LIST], len(report.worklist), report.questions)
     if errors := report.errors + _failures(report.worklist, fail_on):
         raise AutodreamError("\n".join(errors))
 
@@ -114,9 +114,9 @@ def scan(
 def _open(folder: str | None) -> Home:
     """A folder that was named is scanned even if no host claims it: it has no memory yet."""
     try:
-        return open_home(folder)
+        return settled_home(folder)
     except AutodreamError:
-        if folder and not (home := open_home(folder, host=list(HOSTS)[-1])).settings.host:
+        if folder and not (home := settled_home(folder, host=list(HOSTS)[-1])).settings.host:
             return home
         raise
 

@@ -31,7 +31,7 @@ def show(text: str) -> None:
 
 def show_table(rows: Sequence[Sequence[str]], titles: Sequence[str], numeric: Sequence[bool]) -> None:
     columns = [
-        Column(title, justify="right" if right and titles else "left", overflow="fold")
+        Column(title, justify="right" if right else "left", overflow="fold")
         for title, right in zip(titles or [""] * len(numeric), numeric, strict=True)
     ]
     frame = box.SIMPLE_HEAD if titles else None

@@ -41,6 +41,15 @@ def test_the_report_lies_where_git_never_sees_it(strix):
     assert subprocess.run(["git", "check-ignore", "-q", path], cwd=strix.path).returncode == 0
 
 
+def test_a_redaction_leaves_no_copy_in_the_report(strix):
+    strix.dream(UPDATE)
+    path = Path(strix.run("report").stdout.strip())
+    strix.dream(PRUNE | {"old": "- Deploys go out on Tuesdays.", "redact": True})
+    assert not path.exists()
+    strix.run("report")
+    assert "go out on Tuesdays" not in path.read_text()
+
+
 def test_a_home_with_no_dream_finding_or_repository_gets_a_page_that_says_so(strix):
     result = strix.run("report")
     assert "no coverage map" in result.stderr
