@@ -4,7 +4,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
 
 from autodream.errors import AutodreamError, NewerFormatError
 from autodream.gate import options
@@ -15,6 +15,15 @@ def _as_list(value: object) -> object:
     """A variable holds a list with commas between its items, and ids are often typed as numbers."""
     if isinstance(value, str | int):
         return [item.strip() for item in str(value).split(",") if item.strip()]
+    return value
+
+
+def _as_table(value: object) -> object:
+    """A variable holds a table as `name=value, name=value`."""
+    if isinstance(value, str):
+        return {name.strip(): size for name, _, size in (item.rpartition("=") for item in value.split(","))}
+    if isinstance(value, dict) and any(isinstance(size, dict) for size in value.values()):
+        raise ValueError('a file name needs quotes, as in "MEMORY.md" = 2200')
     return value
 
 
@@ -29,6 +38,8 @@ class Settings(Model):
     host: str | None = None
     repo: str | None = None
     memory: Names = Field(default_factory=list)
+    limits: Annotated[dict[str, PositiveInt], BeforeValidator(_as_table)] = Field(default_factory=dict)
+    history: Names = Field(default_factory=list)
     link_targets: Names = Field(default_factory=list)
 
     min_sessions: int = Field(default=int(options.GATE_DEFAULTS["min_sessions"]), ge=0)

@@ -61,7 +61,8 @@ def open_home(
     if not path.is_dir():
         raise AutodreamError(f"{path} is not a folder. Give the agent's home with --home.")
     settings = load_settings(path)
-    return Home(path, _host_class(path, host or settings.host)(path, settings), settings, now)
+    implied = "markdown" if settings.history else None  # Every other host knows where its history lies.
+    return Home(path, _host_class(path, host or settings.host or implied)(path, settings), settings, now)
 
 
 def claimants(folder: Path) -> list[type[Host]]:

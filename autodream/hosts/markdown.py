@@ -5,10 +5,12 @@ import posixpath
 import subprocess
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from autodream.errors import AutodreamError
 from autodream.gate import options
+from autodream.history.message import History
 from autodream.hosts.base import Check, Host
 from autodream.hosts.markdown_files import (
     FOREIGN_FOLDERS,
@@ -37,38 +39,61 @@ class Markdown(Host):
 
     def read_memory(self) -> Memory:
         memory = Memory()
-        for name, always_loaded, instructions in memory_files(self.home, self.settings.memory):
-            path = self.home / name
+        for name, always_loaded, instructions in memory_files(self.home, self._globs):
+            path, limit = self.home / name, self._limit(name)
             memory.read(
                 name,
                 path,
-                always_loaded=always_loaded,
+                always_loaded=always_loaded or bool(limit),
                 instructions=instructions,
                 read_only=self.link_problem(path),
+                limit=limit,
             )
         return memory
 
     def new_block(self, block_id: str) -> Block:
         name = posixpath.normpath(block_id.strip().replace("\\", "/"))
         path, instructions = self.home / name, is_instruction_file(name)
-        named = name.lower().endswith(TEXT_SUFFIXES) and matches(name, self.settings.memory)
+        named = name.lower().endswith(TEXT_SUFFIXES) and matches(name, self._globs)
         inside = not name.startswith(("/", "../")) and "\0" not in name and not self.link_problem(path)
         if not (inside and (instructions or named)) or os.path.lexists(path):
             raise AutodreamError(
                 f"{block_id} is not memory, and cannot be created. Use an existing block, AGENTS.md, "
                 f"or a new Markdown file that the setting `memory` in {options.FILE_NAME} matches."
             )
-        return Block(
-            name, path, always_loaded=is_always_loaded(name), instructions=instructions, exists=False
-        )
+        limit = self._limit(name)
+        loaded = is_always_loaded(name) or bool(limit)
+        return Block(name, path, always_loaded=loaded, instructions=instructions, limit=limit, exists=False)
+
+    def read_history(self, since: datetime | None) -> History:
+        from autodream.hosts.chat_log import read_chat
+
+        return read_chat(self, since) if self.settings.history else History()
 
     def checks(self) -> list[Check]:
-        names = _candidates(self.home, self.settings.memory)
-        return [
-            Check("warning", f"The setting memory names {glob}, which matches no file in {self.home}.")
-            for glob in self.settings.memory
+        from autodream.hosts.chat_log import files_named
+
+        names = _candidates(self.home, self._globs)
+        unmatched = [
+            (setting, glob)
+            for setting, globs in (("memory", self.settings.memory), ("limits", list(self.settings.limits)))
+            for glob in globs
             if not any(matches(name, [glob]) for name in names)
         ]
+        unmatched += [("history", glob) for glob in self.settings.history if not files_named(self.home, glob)]
+        return [
+            Check("warning", f"The setting {setting} names {glob}, which matches no file in {self.home}.")
+            for setting, glob in unmatched
+        ]
+
+    @property
+    def _globs(self) -> list[str]:
+        return [*self.settings.memory, *self.settings.limits]
+
+    def _limit(self, name: str) -> int | None:
+        return min(
+            (size for glob, size in self.settings.limits.items() if matches(name, [glob])), default=None
+        )
 
 
 def memory_files(folder: Path, globs: Sequence[str] = ()) -> list[MemoryFile]:

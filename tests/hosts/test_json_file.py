@@ -1,0 +1,57 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autodream.errors import AutodreamError
+from autodream.hosts.json_file import JsonFile
+
+TEXT = st.text('a/*,:{}[]"\\é ', max_size=5)
+VALUES = st.recursive(
+    st.none() | st.integers() | TEXT,
+    lambda inner: st.lists(inner) | st.dictionaries(TEXT, inner),
+    max_leaves=8,
+)
+
+
+def edited(path, change):
+    file = JsonFile(path)
+    change(file)
+    file.save()
+    return path.read_bytes()
+
+
+@given(
+    st.dictionaries(TEXT, VALUES, min_size=1),
+    st.sampled_from([None, 2, "\t"]),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_adding_and_removing_restores_every_byte(tmp_path_factory, data, indent, newline):
+    path = tmp_path_factory.getbasetemp() / "settings.json"
+    path.write_bytes(before := json.dumps(data, indent=indent).replace("\n", newline).encode("utf-8-sig"))
+    added = edited(path, lambda file: file.add(("hooks", "Stop", 0), {"x": 1}))
+    assert json.loads(added) == data | {"hooks": {"Stop": [{"x": 1}]}}
+    assert edited(path, lambda file: file.remove(("hooks", "Stop", 0))) == before
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('{"a": 1, "ours": 2}', '{"a": 1}'),
+        ('{"a": 1, "ours": 2, "b": 3}', '{"a": 1, "b": 3}'),
+        ("{a: 'x', // why,\n ours: 2}", "{a: 'x' // why,\n }"),
+        ("{ /* first */ ours: 2,\n b: 3,}", "{ /* first */ \n b: 3,}"),
+    ],
+)
+def test_a_member_is_removed_wherever_the_host_has_moved_it(tmp_path, before, after):
+    (path := tmp_path / "settings.json").write_text(before)
+    assert edited(path, lambda file: file.remove(["ours"])).decode() == after
+
+
+@pytest.mark.parametrize("text", ['{"hooks": ', "[]", '{"hooks": []}'])
+def test_settings_that_cannot_take_it_are_named_and_left_alone(tmp_path, text):
+    (path := tmp_path / "settings.json").write_text(text)
+    with pytest.raises(AutodreamError, match=r"settings\.json"):
+        edited(path, lambda file: file.add(("hooks", "Stop"), 1))
+    assert path.read_text() == text
