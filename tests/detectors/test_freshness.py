@@ -263,3 +263,11 @@ def test_a_file_that_moved_and_was_then_deleted_cites_the_deletion(repo):
     repo.move("src/pay.py", "lib/pay.py")
     deletion = repo.commit("Delete", {"lib/pay.py": None})
     assert [finding.evidence[1].source for finding in found(repo)] == [f"commit {deletion}"] * 2
+
+
+def test_a_command_beside_a_drawn_tree_is_no_entry_of_it(repo):
+    after_the_cleanup(repo, "```\nmail send --all\nscripts/\n└── deploy.sh\n```")
+    assert [finding.subject for finding in found(repo)] == [
+        "AGENTS.md: scripts",
+        "AGENTS.md: scripts/deploy.sh",
+    ]

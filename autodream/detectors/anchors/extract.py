@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 from autodream.detectors.anchors.anchor import Anchor, Form
@@ -90,7 +91,7 @@ def anchors_of(statements: Iterable[Statement]) -> list[Anchor]:
         for statement in group:
             if change := _CD.search(statement.text):
                 folder = change[1]
-            found += _in_statement(statement, folder)
+            found += _listed(statement, folder)
     return found
 
 
@@ -112,6 +113,11 @@ def _same_fence(above: Statement, below: Statement) -> bool:
     # Between two fences lie at least their own marks, which take more room than blank lines do.
     near = below.start - above.end < below.line - above.line + 3
     return above.shape == below.shape == "code" and above.block == below.block and near
+
+
+@lru_cache(maxsize=20_000)  # Several detectors ask, and a replay asks at many commits.
+def _listed(statement: Statement, folder: str) -> tuple[Anchor, ...]:
+    return tuple(_in_statement(statement, folder))
 
 
 def _in_statement(statement: Statement, folder: str) -> Iterator[Anchor]:

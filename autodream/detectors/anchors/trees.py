@@ -7,6 +7,7 @@ from autodream.detectors.anchors.anchor import Anchor
 from autodream.memory.statements import Statement
 
 _ENTRY = re.compile(r"[\s│|]*(?P<branch>(?:[├└┣┗][─━]+|[|`+\\]--+) *)?(?:[📁📂📄] *)?(?P<name>[^\s│|#]+)")
+_COMMAND = re.compile(r"\w[\w-]* \w")  # or a sentence, in the same block as a drawing
 _FOLDER_LINE = re.compile(r"\s*[\w./@-]+/(?:\s|$)")
 
 
@@ -22,7 +23,7 @@ def is_tree(lines: list[Statement]) -> bool:
 def tree_anchors(lines: list[Statement]) -> Iterator[Anchor]:
     parents: list[tuple[int, str]] = []
     for line in lines:
-        if not (entry := _ENTRY.match(line.text)):
+        if not (entry := _ENTRY.match(line.text)) or _COMMAND.match(line.text):
             continue
         column, written = entry.start("name"), entry["name"].rstrip("/,")
         parents = [parent for parent in parents if parent[0] < column] + [(column, written)]

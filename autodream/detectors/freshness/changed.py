@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from difflib import unified_diff
+from functools import cache
 from typing import NamedTuple
 
 from autodream.detectors.anchors.anchor import Anchor
@@ -29,8 +30,9 @@ def changed_symbols(notes: Notes, symbols: list[Anchor], held: dict[str, list[st
         if len(found) == 1 and found[0].whole != suspect.now.whole:
             changed.append((suspect, found[0]))
     old_texts = notes.repo.read_objects([":".join(suspect.then) for suspect, _ in changed])
+    read = cache(notes.repo.read)
     for (suspect, was), old_text in zip(changed, old_texts, strict=True):
-        yield _drift(suspect, was, old_text or "", notes.repo.read(suspect.path) or "")
+        yield _drift(suspect, was, old_text or "", read(suspect.path) or "")
 
 
 def _suspects(notes: Notes, symbols: list[Anchor], held: dict[str, list[str]]) -> Iterator[Suspect]:
