@@ -4,7 +4,6 @@ from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,11 +11,11 @@ from autodream.cli.options import home_option, json_option, repo_option
 from autodream.cli.output import say, say_json
 from autodream.cli.scan import _open, _StatusLine, _with_flags
 from autodream.errors import AutodreamError
+from autodream.replay.acceptance import DAYS
 from autodream.replay.figures import Estimate, Figure
+from autodream.replay.run import Replay, Result
+from autodream.sources.git import GitError, Repository
 from autodream.times import show_time
-
-if TYPE_CHECKING:
-    from autodream.replay.run import Result
 
 _TITLES = {
     "stale_recall": "Stale notes that were reported before a commit fixed them",
@@ -56,8 +55,6 @@ def replay(
     Example:
       autodream replay --repo ~/src/shop --commits 300 --checkpoints 20
     """
-    from autodream.replay.run import Replay
-    from autodream.sources.git import Repository
     from autodream.sources.github.sync import locate
 
     named = str(repo) if repo else None
@@ -69,9 +66,10 @@ def replay(
         try:
             source = home.settings.github
             export = locate(source, Path(scratch), status.show, warn_once) if source else None
-            result = Replay(repository, home.settings, export, top, status.show, warn_once).run(
-                commits, checkpoints
-            )
+            job = Replay(repository, home.settings, export, top, status.show, warn_once)
+            result = job.run(commits, checkpoints)
+        except GitError as error:
+            raise AutodreamError(f"{error}\nA replay reads old files, so clone without --filter.") from None
         finally:
             status.clear()
     if as_json:
@@ -80,24 +78,19 @@ def replay(
         _print(result, top)
 
 
-def _print(result: "Result", top: int) -> None:
+def _print(result: Result, top: int) -> None:
     span = f"{show_time(result.checkpoints[0].time)} to {show_time(result.end)}"
     say(f"Commits: {result.commits:,}. Checkpoints: {len(result.checkpoints):,}. From {span}.")
     say("Each figure is followed by its count and its 95% interval.")
     for figure in result.figures:
         kind = figure.name.removeprefix("acted_on_")
-        say(
-            "\n"
-            + _TITLES.get(figure.name, f"Findings of the kind {kind} acted on within 30 days").format(top=top)
-        )
-        for name, estimate in {
-            "autodream": figure.result,
-            **(figure.baselines if figure.result.count else {}),
-        }.items():
+        title = _TITLES.get(figure.name, f"Findings of the kind {kind} acted on within {DAYS} days")
+        say(f"\n{title.format(top=top)}\n  {'autodream':20} {figure.result}")
+        for name, estimate in figure.baselines.items() if figure.result.count else ():
             say(f"  {name:20} {estimate}")
 
 
-def _as_json(result: "Result", top: int) -> dict[str, object]:
+def _as_json(result: Result, top: int) -> dict[str, object]:
     return {
         "commits": result.commits,
         "top": top,

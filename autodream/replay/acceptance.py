@@ -25,21 +25,13 @@ class Aftermath:
 
     def verdict(self, finding: Finding) -> tuple[bool, str, Share]:
         """Whether it was acted on, and how often the same befell anything of its sort."""
-        if finding.block in self._lines and (finding.kind == "oversize" or not finding.line):
+        if finding.block not in self._lines:
+            sources, named = self._checkpoint.sources, self._named
+            return not named.isdisjoint(finding.files), "any file", Share(len(named & sources), len(sources))
+        if finding.kind == "oversize" or not finding.line:
             return self._shrunk[finding.block], "any note", Share.of(self._shrunk.values())
-        if finding.line and finding.block in self._lines:
-            edited = self._edited
-            return (
-                edited.get(self._lines[finding.block][finding.line - 1].strip(), False),
-                "any line",
-                self._any_line,
-            )
-        sources = self._checkpoint.sources
-        return (
-            not self._named.isdisjoint(finding.files),
-            "any file",
-            Share(len(self._named & sources), len(sources)),
-        )
+        line = self._lines[finding.block][finding.line - 1].strip()
+        return self._edited.get(line, False), "any line", self._any_line
 
     @cached_property
     def _shrunk(self) -> dict[str, bool]:
@@ -49,12 +41,7 @@ class Aftermath:
     @cached_property
     def _edited(self) -> dict[str, bool]:
         """A line that only moved is not edited, but one that lost a copy is."""
-        then, later = (
-            Counter(
-                line.strip() for text in notes.values() for line in text.split("\n") if re.search(r"\w", line)
-            )
-            for notes in (self._checkpoint.notes, self._later)
-        )
+        then, later = _count_lines(self._checkpoint.notes), _count_lines(self._later)
         return {line: later[line] < copies for line, copies in then.items()}
 
     @cached_property
@@ -63,12 +50,14 @@ class Aftermath:
 
     @cached_property
     def _named(self) -> set[str]:
-        checkpoint = self._checkpoint
-        files = checkpoint.sources.union(*(finding.files for finding in checkpoint.findings))
-        then, later = (
-            files_named(names_in(notes.values()), files) for notes in (checkpoint.notes, self._later)
-        )
-        return later - then
+        files = self._checkpoint.sources.union(*(finding.files for finding in self._checkpoint.findings))
+        then, later = names_in(self._checkpoint.notes.values()), names_in(self._later.values())
+        return files_named(later, files) - files_named(then, files)
+
+
+def _count_lines(notes: dict[str, str]) -> Counter[str]:
+    lines = (line.strip() for text in notes.values() for line in text.split("\n"))
+    return Counter(line for line in lines if re.search(r"\w", line))
 
 
 def acted_on(timeline: Timeline, checkpoints: Sequence[Checkpoint], notes: NoteHistory) -> list[Figure]:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
+from autodream.credentials import mask
+
 _Z = 1.96  # for 95%
 
 
@@ -96,5 +98,5 @@ def share_found(name: str, cases: Sequence[Case], baselines: Iterable[str]) -> F
         name,
         Share.of(case.found for case in cases),
         {baseline: Share.of(case.baselines[baseline] for case in cases) for baseline in baselines},
-        [case.label for case in cases if not case.found],
+        [mask(case.label) for case in cases if not case.found],
     )

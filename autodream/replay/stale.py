@@ -14,6 +14,7 @@ from autodream.replay.reports import is_confirmed, reports_in
 from autodream.replay.timeline import Timeline, spread
 
 _EARLIER_LOOKS = 10  # at the history before the first checkpoint, for the symbols that it held
+_DAY = timedelta(days=1)
 _RANDOM, _EVERY = "random absent names", "every absent name"
 
 
@@ -33,25 +34,33 @@ def stale_notes(timeline: Timeline, checkpoints: Sequence[Checkpoint], notes: No
     for (name, fix), seen in _fixes(looks, notes).items():
         found = [look for look in seen if any(f"/{other}".endswith(f"/{name}") for other in look.reported)]
         lucky = any(name in shuffled(look.absent)[: len(look.reported)] for look in seen)
-        cases.append(
-            Case(f"{name}, fixed in {timeline.mainline[fix].sha[:12]}", bool(found), {_RANDOM: lucky})
-        )
-        leads += [(timeline.times[fix] - look.checkpoint.time) / timedelta(days=1) for look in found[:1]]
-        longest.append((timeline.times[fix] - seen[0].checkpoint.time) / timedelta(days=1))
-    # A name is judged once, when it is first reported.
-    reports = {name: look for look in reversed(looks) for name in look.reported}
-    verdicts = {
-        f"{name}, reported at {look.checkpoint.commit[:12]}": name in look.gone
-        or is_confirmed(look.reported[name], timeline.view(look.checkpoint.step))
-        for name, look in reports.items()
-    }
-    absent = {name: name in look.gone for look in reversed(looks) for name in look.absent}
-    doubted = sorted(label for label, confirmed in verdicts.items() if not confirmed)
+        label = f"{name}, fixed in {timeline.mainline[fix].sha[:12]}"
+        cases.append(Case(label, bool(found), {_RANDOM: lucky}))
+        leads += [(timeline.times[fix] - look.checkpoint.time) / _DAY for look in found[:1]]
+        longest.append((timeline.times[fix] - seen[0].checkpoint.time) / _DAY)
     return [
         share_found("stale_recall", cases, [_RANDOM]),
-        Figure("stale_precision", Share.of(verdicts.values()), {_EVERY: Share.of(absent.values())}, doubted),
+        _precision(timeline, looks),
         Figure("stale_lead_time", MedianDays(tuple(leads)), {_EVERY: MedianDays(tuple(longest))}),
     ]
+
+
+def _precision(timeline: Timeline, looks: Sequence[Look]) -> Figure:
+    """A name is judged once, when it is first reported."""
+    first = {name: look for look in reversed(looks) for name in look.reported}
+    confirmed = {
+        name
+        for name, look in first.items()
+        if name in look.gone or is_confirmed(look.reported[name], timeline.view(look.checkpoint.step))
+    }
+    absent = {name: name in look.gone or name in confirmed for look in looks[::-1] for name in look.absent}
+    doubted = sorted(first.keys() - confirmed)
+    return Figure(
+        "stale_precision",
+        Share(len(confirmed), len(first)),
+        {_EVERY: Share.of(absent.values())},
+        [f"{name}, reported at {first[name].checkpoint.commit[:12]}" for name in doubted],
+    )
 
 
 def _looks(timeline: Timeline, checkpoints: Sequence[Checkpoint]) -> Iterator[Look]:

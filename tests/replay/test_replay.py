@@ -58,6 +58,15 @@ def test_a_stale_note_that_the_detector_passes_over_is_a_miss(repo):
     assert (recall.result, recall.misses) == (Share(0, 1), [f"src/pay.py, fixed in {fix[:12]}"])
 
 
+def test_a_secret_is_masked_in_the_misses(repo):
+    token = "ghp_" + "aB3" * 12
+    repo.commit("Oops", {"src/cart.py": f"# {token}\n", "AGENTS.md": f"- Log in with `{token}`.\n"})
+    repo.commit("Clean the code", {"src/cart.py": ""})
+    repo.commit("Clean the notes", {"AGENTS.md": ""})
+    [miss] = figures(repo)["stale_recall"].misses
+    assert token not in miss
+
+
 def test_a_report_that_history_does_not_bear_out_lowers_precision(repo):
     repo.commit("Plan", {"src/api/orders.py": "", "AGENTS.md": "- See `src/api/refunds.py`.\n"})
     repo.commit("Work")
@@ -189,6 +198,15 @@ def test_a_shallow_clone_is_named_once(repo, tmp_path):
         repo.commit("Work")
     repo.git("clone", "-q", "--depth=3", repo.path.as_uri(), str(tmp_path / "shallow"))
     assert run("--home", tmp_path / "shallow").stderr.count("git fetch --unshallow") == 1
+
+
+def test_a_partial_clone_is_refused_with_the_fix(repo, tmp_path):
+    for total in (1, 2):
+        repo.commit("Work", {"src/cart.py": f"total = {total}\n", "AGENTS.md": f"- Rule {total}.\n"})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-qn", "--filter=blob:none", repo.path.as_uri(), str(tmp_path / "partial"))
+    with pytest.raises(AutodreamError, match="without --filter"):
+        run("--home", tmp_path / "partial")
 
 
 def test_intervals_match_the_tables():
