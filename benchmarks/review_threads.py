@@ -58,13 +58,21 @@ def mine(scan: Scan) -> list[int]:
     return [int(last) for subject in subjects if (last := subject.rpartition("/r")[2]).isdigit()]
 
 
-def score(name: str, ranking: list[int], labels: dict[int, str]) -> None:
+def share(hits: int, total: int, z: float = 1.96) -> str:
+    """With Wilson's 95% interval, which takes the threads of one pull request to be independent."""
+    centre, spread = hits + z * z / 2, z * math.sqrt(hits * (total - hits) / total + z * z / 4)
+    low, high = (abs(end) / (total + z * z) for end in (centre - spread, centre + spread))
+    return f"{hits}/{total} = {hits / total:.0%} ({low:.0%} to {high:.0%})"
+
+
+def score(name: str, ranking: list[int], labels: dict[int, str], tops: list[int]) -> None:
     ranked = [labels[thread] for thread in ranking if thread in labels]
+    print(f"  {name}")
+    for top in tops:
+        best = ranked[:top]
+        print(f"    top {top}: {share(best.count('yes'), top)}, and {best.count('borderline')} borderline")
     total, fifth = list(labels.values()).count("yes"), ranked[: len(labels) // 5].count("yes")
-    print(
-        f"  {name:14} top 10: {ranked[:10].count('yes'):2}   top 30: {ranked[:30].count('yes'):2} "
-        f"(+{ranked[:30].count('borderline')} borderline)   top fifth: {fifth}/{total} = {fifth / total:.0%}"
-    )
+    print(f"    top fifth: {share(fifth, total)} of all yes")
 
 
 def fit(rows: list[tuple[dict[str, float], float]], penalty: float = 10, steps: int = 3000) -> None:
@@ -106,8 +114,10 @@ def main() -> None:
     for part in arguments.part or PARTS:
         labels = read_labels(arguments.labels, part)
         print(f"{part}: {len(labels)} threads, {len(labels.keys() & set(ranking))} of them reported")
-        score("autodream", ranking, labels)
-        score("longest first", sorted(lengths, key=lambda thread: -lengths[thread]), labels)
+        # A part's top 30 reaches deeper than that of the whole, so the same depth is scored too.
+        tops = sorted({10, 30, math.ceil(30 * len(labels) / len(read_labels(arguments.labels, "all")))})
+        score("autodream", ranking, labels, tops)
+        score("longest first", sorted(lengths, key=lambda thread: -lengths[thread]), labels, tops)
 
 
 if __name__ == "__main__":
