@@ -22,8 +22,9 @@ _DIRECTIVE = re.compile(
     r"|\b(?:from now on|going forward|no longer|instead of|i prefer|(?:is|was|that's) (?:wrong|outdated)"
     r"|(?<!\ba )must(?= )(?! (?:have|feel|be(?! \w+ed\b))\b)"  # "That must be nice" only guesses.
     r"|(?:moved|changed|switched|renamed) (?:\w+ ){0,3}to|ab (?:jetzt|sofort)|nicht mehr|niemals)\b"
-    r"|^(?:no|nope|nein|actually|wait)[,.]|以后|不要|必须|改[到成为]|今後|必ず"
+    r"|以后|不要|必须|改[到成为]|今後|必ず"
 )
+_OBJECTION = re.compile(r"(?:no|nope|nein|actually|wait)[,.]")
 # Log-odds that a message states a fact which is asked about later, times the logarithm of a cue's count.
 # Fitted by logistic regression on three LoCoMo conversations, and rounded.
 _FACT_CUES = [
@@ -57,8 +58,12 @@ def concludes(text: str) -> bool:
 
 
 def directs(text: str) -> bool:
-    """Whether it corrects something or lays down a rule."""
+    """Whether it lays down a rule, or says that something has changed."""
     return bool(_DIRECTIVE.search(_plain(text)))
+
+
+def corrects(text: str) -> bool:
+    return bool(_OBJECTION.match(_plain(text))) or directs(text)
 
 
 def reports_outcome(text: str) -> bool:

@@ -9,9 +9,9 @@ from itertools import groupby
 from typing import Literal
 
 from autodream.history.message import JOURNAL, Message
-from autodream.history.salience import concludes, directs, fact_chances, reports_outcome
+from autodream.history.salience import concludes, corrects, fact_chances, reports_outcome
 from autodream.history.trimming import PART_CHARS, ending, parts, without_narration, without_pastes
-from autodream.memory.words import normalise, shorten
+from autodream.memory.words import content_words, normalise, shorten
 
 Section = Literal["operator", "person", "agent", "failure"]
 _WEIGHTS = {"operator": 1.1, "person": 0.8, "agent": 1.0, "failure": 0.5}
@@ -154,7 +154,7 @@ def _priority(excerpt: Excerpt) -> tuple[float, float]:
 def _briefly(excerpt: Excerpt) -> Excerpt:
     """When room is short, only a reply that makes no sense alone keeps some of the turn before it."""
     text = excerpt.message.text
-    if not (len(text) < 40 or (len(text) < 80 and _POINTS_BACK.search(text)) or directs(text)):
+    if not (len(text) < 40 or (len(text) < 80 and _POINTS_BACK.search(text)) or corrects(text)):
         return replace(excerpt, answers="", answered_id="")
     answers = ending(excerpt.answers, _BRIEFLY_ANSWERED_CHARS)
     return replace(excerpt, answers=answers, answered_id=excerpt.answered_id * (answers == excerpt.answers))
@@ -164,7 +164,10 @@ def _excerpt(messages: Sequence[Message], index: int, before: Message | None) ->
     message = messages[index]
     if message.speaker == "agent" and message.aside:
         text = without_narration(message.text)
-        return Excerpt(replace(message, text=text), "agent") if concludes(text) or len(text) > 200 else None
+        telling = len(text) > 200 or (
+            concludes(text) and len(content_words(text)) > 3
+        )  # not just "Found it."
+        return Excerpt(replace(message, text=text), "agent") if telling else None
     if message.speaker == "tool":
         if not message.failed:
             return None
@@ -189,7 +192,7 @@ def _parts(excerpt: Excerpt, work: int) -> Iterator[Excerpt]:
     lead = 0.0  # "Found it." announces what the next lines explain.
     for number, text in enumerate(parts(without_pastes(whole.text, whole.id), limit), 1):
         lead = 3.0 if concludes(text) else lead / 2
-        worth = lead + (directs(text) * (0.5 if by_agent else 2.0))
+        worth = lead + (corrects(text) * (0.5 if by_agent else 2.0))
         if number == 1:
             # What the agent says after long work sums it up, in any language.
             worth += by_agent * (min(work, 8) / 8 + reports_outcome(text))

@@ -35,13 +35,13 @@ def without_pastes(text: str, message_id: str) -> str:
     lines = [line for line in text.split("\n") if line.strip()]
     kept = []
     for pasted, pairs in groupby(zip(lines, _pasted(lines), strict=True), key=lambda pair: pair[1]):
-        run = [line for line, _ in pairs]
+        run = [line for line, _ in pairs if not re.fullmatch(r"\s*```\w*", line)]
         if pasted and len(run) > 2 and sum(map(len, run)) > _SHORT_PASTE:
             # People type their own words onto the first or the last line of a paste.
             trouble = next(filter(_TROUBLE.search, reversed(run[1:-1])), "")
             note = f"[{len(run) - 2} lines left out: show {message_id[:8]}]"
             run = [shorten(run[0], 100), note, shorten(trouble, 120), ending(run[-1], 100)]
-        kept += [line for line in run if line and not re.fullmatch(r"\s*```\w*", line)]
+        kept += filter(None, run)
     return "\n".join(kept) or text
 
 
@@ -79,9 +79,9 @@ def _pasted(lines: list[str]) -> list[bool]:
     stamps = {index: found[1] for index, line in enumerate(lines) if (found := _CHAT_STAMP.fullmatch(line))}
     if len(stamps) > 2 and 2 * len(set(stamps.values())) <= len(stamps) + 1:
         marks[min(stamps) : max(stamps) + 1] = [True] * (max(stamps) + 1 - min(stamps))
-    # A log has the odd plain line, but a rule or a correction is never hidden.
-    amid = (any(marks[max(0, at - 3) : at]) and any(marks[at + 1 : at + 4]) for at in range(len(lines)))
+    # A log has the odd plain line, but a rule that someone typed amid a paste stays.
+    amid = (any(marks[max(0, at - 6) : at]) and any(marks[at + 1 : at + 7]) for at in range(len(lines)))
     return [
-        (mark or (between and not _PROSE.search(line))) and not directs(line)
+        (mark or (between and not _PROSE.search(line))) and (bool(_MACHINE.match(line)) or not directs(line))
         for line, mark, between in zip(lines, marks, amid, strict=True)
     ]

@@ -8,7 +8,7 @@ from tests.support.strix_home import StrixHome, ago
 
 LOG = "\n".join(f"[worker] job {number} finished in {number * 7} ms" for number in range(60))
 CHAT = "\n".join(
-    f"{name} — 3:{n:02} PM\nWell, I tried thing {n}." for n, name in enumerate(["Kim", "Lee"] * 9)
+    f"{name} — 3:{n:02} PM\nActually, I tried thing {n}." for n, name in enumerate(["Kim", "Lee"] * 9)
 )
 WORK = [("bash", {"command": f"make step-{number}"}, "[exit_code=0]") for number in range(8)]
 
@@ -126,6 +126,11 @@ def test_a_conclusion_deep_in_a_long_reply_or_between_tool_calls_beats_chatter(h
     assert "the token expires at midnight" in shown
     assert "the cache is cold" in shown
     assert "Let me check" not in shown
+
+
+def test_an_aside_that_only_announces_a_finding_is_not_shown(home):
+    home.turn("Why?", ("bash", {"command": "ls"}, "a", "I can see the issue. Let me verify it."), "Done.")
+    assert "see the issue" not in history(home)
 
 
 def test_a_report_after_long_work_beats_chatter_in_any_language(home):
