@@ -33,7 +33,7 @@ def without_pastes(text: str, message_id: str) -> str:
     if len(text) <= _SHORT_PASTE:
         return text
     lines = [line for line in text.split("\n") if line.strip()]
-    kept = []
+    kept: list[str] = []
     for pasted, pairs in groupby(zip(lines, _pasted(lines), strict=True), key=lambda pair: pair[1]):
         run = [line for line, _ in pairs if not re.fullmatch(r"\s*```\w*", line)]
         if pasted and len(run) > 2 and sum(map(len, run)) > _SHORT_PASTE:
