@@ -13,7 +13,9 @@ _VALUE = (
 _PATTERNS = [
     (hints.split(), pattern)
     for hints, pattern in {
-        "-----begin": r"(?s)(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----.*?(?:-----END [A-Z ]*-----|\Z))",
+        "-----begin": (
+            r"(?s)(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----.*?(?:-----END [A-Z ]*-----|\Z))"
+        ),
         "sk-": r"(?a)\b(sk-(?=[\w-]{0,200}[\dA-Z])[\w-]{20,})",
         "k_live_ k_test_": r"(?a)\b([sr]k_(?:live|test)_\w{16,})",
         "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_": r"(?a)\b((?:gh[pousr]|github_pat)_\w{20,})",

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from difflib import unified_diff
 from pathlib import Path
 from typing import Self
 
@@ -13,7 +12,7 @@ from autodream.dream.transaction import Transaction
 from autodream.errors import AutodreamError
 from autodream.hosts.home import Home
 from autodream.memory.block import Block, text_of
-from autodream.memory.splice import Splice, carry_over, lines_of
+from autodream.memory.splice import Splice, carry_over, hunks
 from autodream.stored import Model, Stored
 
 
@@ -84,9 +83,9 @@ class BlockChange(Model):
         self.live = live
 
     def diff(self, off: set[int], on: set[int]) -> str:
-        before, after = (lines_of(mask(self.body(live))) for live in (off, on))
+        lines = "".join(hunks(mask(self.body(off)), mask(self.body(on))))
         name = "(removed)" if self.removed_by in on - off else self.block
-        return "".join(unified_diff(before, after, self.block if self.existed else "(new)", name, n=1))
+        return lines and f"--- {self.block if self.existed else '(new)'}\n+++ {name}\n{lines}"
 
     def _merged(self, current: bytes | None, live: set[int]) -> bytes | None:
         if current is None or self.removed_by in self.live:

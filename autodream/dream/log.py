@@ -1,6 +1,7 @@
 """logs/autodream.jsonl: one line for each edit, dream and decision."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -125,7 +126,9 @@ def read_log(home: Home) -> Log:
 
 
 def as_lines(records: Iterable[dict[str, Any]]) -> bytes:
-    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
+    text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    # Some readers end a line at these too.
+    return re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", text).encode()
 
 
 def rewrite(value: Any, change: Callable[[str], str]) -> Any:

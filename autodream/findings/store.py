@@ -11,6 +11,7 @@ from autodream.findings.database import Database
 from autodream.findings.finding import Finding
 from autodream.findings.ranking import has_decayed, ranked
 from autodream.findings.record import StoredFinding, Verdict, rewritten, storable
+from autodream.memory.redactions import Redactions
 
 __all__ = ["FindingStore", "StoredFinding"]
 _UNDECIDED = "status IN ('open', 'expired')"
@@ -22,6 +23,7 @@ class FindingStore:
 
     def __init__(self, path: Path | None, now: datetime, *, create: bool = True) -> None:
         self.now = now
+        self._folder = path and path.parent
         self._database = Database(path if path and (create or path.exists()) else None)
 
     def __enter__(self) -> Self:
@@ -56,13 +58,14 @@ class FindingStore:
     def add(self, finding: Finding) -> str:
         """Keep a finding that no scan will resolve. Returns its id."""
         with self._database.transaction():
-            return self._put(finding, "")
+            return self._put(rewritten(finding, self._cleaner()), "")
 
     def record(self, detector: str, findings: Iterable[Finding], *, gone: Callable[[Finding], bool]) -> None:
         """Keep one detector's findings. Resolve those that it no longer reports, if they are `gone`."""
         strongest = {(f.kind, f.subject): f for f in sorted(findings, key=lambda f: (f.confidence, f.claim))}
         with self._database.transaction():
-            seen = {self._put(finding, detector) for finding in strongest.values()}
+            clean = self._cleaner()
+            seen = {self._put(rewritten(finding, clean), detector) for finding in strongest.values()}
             for stored in self._database.read(f"detector = ? AND {_UNDECIDED}", detector):
                 if stored.id not in seen and gone(stored.finding):
                     self._database.write(dataclasses.replace(stored, status="resolved"))
@@ -86,7 +89,7 @@ class FindingStore:
                     stored,
                     status=status,
                     decided_by=storable(by),
-                    why=storable(why),
+                    why=self._cleaner()(why),
                     decided_at=self.now,
                     rank=0,
                 )
@@ -135,6 +138,11 @@ class FindingStore:
         # Cached answers hold only offsets, never text, so they need no rewriting.
         self._database.run("VACUUM")
 
+    def _cleaner(self) -> Callable[[str], str]:
+        """History and git still hold what was redacted, so a later scan finds it again."""
+        redactions = Redactions.of(self._folder) if self._folder else Redactions()
+        return lambda text: redactions.scrub(storable(text))
+
     def _open(self) -> list[StoredFinding]:
         return [stored for stored in self._ranked(_LISTED) if stored.status == "open"]
 
@@ -146,11 +154,10 @@ class FindingStore:
         return dataclasses.replace(stored, status="expired") if decayed else stored
 
     def _put(self, finding: Finding, detector: str) -> str:
-        finding = rewritten(finding, storable)
         new = StoredFinding(finding.id, finding, self.now, detector=detector)
         known = None
         for old in self._database.read("kind = ? AND subject = ?", finding.kind, finding.subject):
-            if old.id == new.id:
+            if old.finding.claim_hash == finding.claim_hash:  # A redaction changes the text and keeps the id.
                 known = old
             elif old.status in ("open", "expired"):
                 self._database.write(dataclasses.replace(old, status="superseded"))

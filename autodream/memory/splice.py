@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from difflib import SequenceMatcher
+from itertools import accumulate, groupby, pairwise
+from typing import Any, NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Levenshtein, Opcode, Postfix, Prefix
 
 _ALIKE = 0.6  # the share of words and spaces that a reworded line keeps
 _LOOK_AHEAD = 20
+_LONG = 5_000  # tokens or characters, past which comparing all with all takes too long
+_MOST_EDITS = 20_000
 
 
 class Splice(NamedTuple):
@@ -48,6 +51,28 @@ def differences(old: str, new: str) -> list[Splice]:
     return edits
 
 
+class _Aligned(SequenceMatcher[str]):
+    """difflib's grouping on our alignment. Its own takes minutes on a long file with repeated lines."""
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        self.steps = [tuple(step) for step in _alignment(old, new)]
+
+    def get_opcodes(self) -> list[Any]:
+        return self.steps
+
+
+def hunks(old: str, new: str) -> Iterator[str]:
+    """The lines of a unified diff, after its header, with one line of context."""
+    before, after = lines_of(old), lines_of(new)
+    for group in _Aligned(before, after).get_grouped_opcodes(1):
+        (_, a, _, b, _), (_, _, a_end, _, b_end) = group[0], group[-1]
+        yield f"@@ -{a + (a < a_end)},{a_end - a} +{b + (b < b_end)},{b_end - b} @@\n"
+        for same, run in groupby(group, key=lambda step: step[0] == "equal"):
+            steps = list(run)
+            yield from ("- "[same] + line for line in before[steps[0][1] : steps[-1][2]])
+            yield from ("+" + line for line in after[steps[0][3] : steps[-1][4]] if not same)
+
+
 def _paired(before: list[str], after: list[str]) -> Iterator[tuple[str, str]]:
     """Each reworded line with its new form, and the runs of removed and added lines between them."""
     done_before = done_after = 0
@@ -55,7 +80,7 @@ def _paired(before: list[str], after: list[str]) -> Iterator[tuple[str, str]]:
         nearby = range(done_after, min(done_after + _LOOK_AHEAD, len(after)))
         alike = [other for other in nearby if _alike(line, after[other])]
         if alike:
-            match = min(alike, key=lambda other: Indel.distance(line, after[other]))
+            match = min(alike, key=lambda other: Indel.distance(line[:_LONG], after[other][:_LONG]))
             yield "".join(before[done_before:index]), "".join(after[done_after:match])
             yield line, after[match]
             done_before, done_after = index + 1, match + 1
@@ -64,7 +89,9 @@ def _paired(before: list[str], after: list[str]) -> Iterator[tuple[str, str]]:
 
 def _alike(old: str, new: str) -> bool:
     one_line_each = "\n" not in old[:-1] + new[:-1]
-    return one_line_each and Indel.normalized_similarity(_words_of(old), _words_of(new)) >= _ALIKE
+    if not one_line_each or min(len(old), len(new)) > _LONG:
+        return one_line_each
+    return Indel.normalized_similarity(_words_of(old), _words_of(new), score_cutoff=_ALIKE) > 0
 
 
 def carry_over(edits: Sequence[Splice], base: str, current: str) -> str | None:
@@ -116,10 +143,27 @@ def _words_of(line: str) -> list[str]:
     return re.findall(r"[A-Za-z0-9À-ɏ]+|.", line, re.DOTALL)
 
 
+def _alignment(old: list[str], new: list[str]) -> Iterable[Opcode]:
+    """Long texts are compared near the diagonal only. If they differ too much, all counts as replaced."""
+    if len(old) * len(new) <= _LONG**2:
+        return Indel.opcodes(old, new)
+    distance = Levenshtein.distance(old, new, score_cutoff=_MOST_EDITS, score_hint=64)
+    if distance <= _MOST_EDITS:
+        return Levenshtein.opcodes(old, new, score_hint=distance)
+    start = Prefix.similarity(old, new)
+    kept = Postfix.similarity(old[start:], new[start:])
+    old_end, new_end = len(old) - kept, len(new) - kept
+    return [
+        Opcode("equal", 0, start, 0, start),
+        Opcode("replace", start, old_end, start, new_end),
+        Opcode("equal", old_end, len(old), new_end, len(new)),
+    ]
+
+
 def _token_differences(old: list[str], new: list[str]) -> list[Splice]:
     offsets = [0, *accumulate(map(len, old))]
     edits: list[Splice] = []
-    for step in Indel.opcodes(old, new):
+    for step in _alignment(old, new):
         if step.tag == "equal":
             continue
         edit = Splice(

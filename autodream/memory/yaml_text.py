@@ -1,6 +1,7 @@
 """Reading and replacing the `text` of a YAML block, leaving every other byte of the file alone."""
 
 import re
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,6 +30,7 @@ class _Scalar(NamedTuple):
     start: int
     end: int
     key_column: int
+    anchor: str | None
 
 
 def events(source: str, name: object) -> Iterator[tuple[int, yaml.Event]]:
@@ -40,9 +42,7 @@ def events(source: str, name: object) -> Iterator[tuple[int, yaml.Event]]:
             yield depth, event
             depth += isinstance(event, yaml.CollectionStartEvent)
             if (nodes := nodes + isinstance(event, yaml.NodeEvent)) > MAX_NODES:
-                raise AutodreamError(
-                    f"{name} has more than the limit of {MAX_NODES:,} YAML values. Split it."
-                )
+                raise AutodreamError(f"{name} is past the limit of {MAX_NODES:,} YAML values. Split it.")
             if depth > MAX_DEPTH:
                 raise AutodreamError(f"{name} nests deeper than the limit of {MAX_DEPTH}. Flatten it.")
     except yaml.YAMLError as error:
@@ -63,9 +63,14 @@ def replace_text(source: str, text: str, newline: str, path: Path) -> str:
     scalar = _find_text(source, path)
     if text == scalar.value:
         return source
-    for candidate in _candidates(source, scalar, text, newline):
+    rest = _rest(source, scalar, path)
+    shared = scalar.anchor and any(
+        kind == "AliasEvent" and name == scalar.anchor for _, kind, _, name in rest
+    )
+    for candidate in () if shared else _candidates(source, scalar, text, newline):
         try:
-            if read_text(candidate, path) == text and _rest(candidate, path) == _rest(source, path):
+            written = _find_text(candidate, path)
+            if written.value == text and _rest(candidate, written, path) == rest:
                 return candidate
         except AutodreamError:
             continue
@@ -96,12 +101,19 @@ def _find_text(source: str, path: Path) -> _Scalar:
         raise AutodreamError(f"{path} has a list, mapping or alias as its `text`. Write `text: |` above it.")
     assert key.start_mark and node.start_mark and node.end_mark
     value = "" if not node.style and node.value in _NULLS else node.value
-    return _Scalar(value, node.style or "", node.start_mark.index, node.end_mark.index, key.start_mark.column)
+    return _Scalar(
+        value,
+        node.style or "",
+        node.start_mark.index,
+        node.end_mark.index,
+        key.start_mark.column,
+        node.anchor,
+    )
 
 
-def _rest(source: str, path: Path) -> list[tuple[int, str, object, object]]:
+def _rest(source: str, text: _Scalar, path: Path) -> list[tuple[int, str, object, object]]:
     """Everything in the document but the text itself."""
-    start = _find_text(source, path).start
+    start = text.start
     return [
         (depth, type(event).__name__, getattr(event, "value", None), getattr(event, "anchor", None))
         for depth, event in events(source, path)
@@ -112,9 +124,8 @@ def _rest(source: str, path: Path) -> list[tuple[int, str, object, object]]:
 def _candidates(source: str, scalar: _Scalar, text: str, newline: str) -> Iterator[str]:
     """Ways to write the text, least invasive first. The caller parses each to confirm it."""
     # A plain scalar must not turn into a number, a date or a boolean.
-    typed = not scalar.style and (
-        (len(text.split()) < 3 and not text.replace(" ", "").isalpha()) or len(text) < 6
-    )
+    tag = yaml.resolver.Resolver().resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
+    typed = not scalar.style and not tag.endswith(":str")
     if scalar.value.strip(_BLANK) and text.strip(_BLANK) and not typed:
         yield _spliced(source, scalar, text, newline)
 
@@ -142,15 +153,19 @@ def _spliced(source: str, scalar: _Scalar, text: str, newline: str) -> str:
     elif scalar.style:
         first, last = first + 1, last - 1
     pattern = re.compile(_CHARACTER.get(scalar.style, r"([ \t\r\n])|."), re.DOTALL)
-    in_source = [match.span() for match in pattern.finditer(source, first, last) if match[1] is None]
+    starts, ends = array("l"), array("l")  # of each visible character in the source
+    for match in pattern.finditer(source, first, last):
+        if match[1] is None:
+            starts.append(match.start())
+            ends.append(match.end())
     old, new = scalar.value.strip(_BLANK), text.strip(_BLANK)
-    in_value = [index for index, character in enumerate(old) if character not in _BLANK]
-    if len(in_source) != len(in_value):
+    in_value = array("l", (index for index, character in enumerate(old) if character not in _BLANK))
+    if len(starts) != len(in_value):
         return source
 
     indent = " " * (scalar.key_column + 2)
     if scalar.style in ("|", ">"):
-        column = in_source[0][0] - source.rfind("\n", 0, in_source[0][0]) - 1
+        column = starts[0] - source.rfind("\n", 0, starts[0]) - 1
         lead = scalar.value[: scalar.value.index(old[0])].rpartition("\n")[2]
         indent = " " * (column - len(lead))
 
@@ -169,8 +184,8 @@ def _spliced(source: str, scalar: _Scalar, text: str, newline: str) -> str:
         changed = splice(old[start:end], [Splice(a - start, b - start, words) for a, b, words in inner])
         edits.append(
             Splice(
-                in_source[left - 1][1] if left else in_source[0][0],
-                in_source[right][0] if right < len(in_source) else in_source[-1][1],
+                ends[left - 1] if left else starts[0],
+                starts[right] if right < len(starts) else ends[-1],
                 _encoded(changed, scalar.style, newline, indent),
             )
         )

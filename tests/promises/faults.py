@@ -1,4 +1,4 @@
-"""Real faults for a forked child: death at a chosen write, a file-size limit, a host that writes meanwhile."""
+"""Real faults for a forked child: death at a chosen write, or a limit on the size of files."""
 
 import os
 import resource
