@@ -109,8 +109,11 @@ def main(part: str, megabytes: str = "500") -> None:
         cases = [(gate_rows, host, count) for host in ("claude-code", "openclaw") for count in (10, 10_000)]
     else:
         print("| Host | History | `orient` | `gather` |")
-        hosts = ("claude-code", "openclaw", "markdown")
-        cases = [(gather_row, host, mix, int(megabytes)) for mix in MIXES for host in hosts]
+        usual, extreme = MIXES
+        rows = [(host, usual) for host in ("claude-code", "openclaw", "markdown")] + [
+            ("claude-code", extreme)
+        ]
+        cases = [(gather_row, host, mix, int(megabytes)) for host, mix in rows]
     for measure, host, *arguments in cases:
         with tempfile.TemporaryDirectory() as scratch:
             measure(new_home(scratch, host), *arguments)

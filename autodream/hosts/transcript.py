@@ -14,7 +14,7 @@ from autodream.history.message import MAX_TOOL_CHARS, History, Message, Speaker
 from autodream.memory.words import plain_line
 
 # The characters kept of each kind, newest first, so that memory use is bounded. People's words are all kept.
-_ROOM = {"reply": 12_000_000, "aside": 4_000_000, "failure": 3_000_000, "output": 6_000_000}
+_ROOM = {"reply": 4_000_000, "aside": 2_000_000, "failure": 2_000_000, "output": 6_000_000}
 _OVERHEAD = 400  # what a message costs besides its text
 _OUR_FILES = re.compile(r"\.autodream\b|skills/autodream\b|^Skill (?:autodream:)?autodream\b")
 
