@@ -25,7 +25,7 @@ TRANSCRIPT_DAYS = 30  # how long the host keeps its turn files
 
 
 def days(home: StrixHome, count: int) -> Iterator[dict[str, float]]:
-    """Each day the operator corrects a fact, and the agent leaves a note twice, which a later dream prunes."""
+    """Each day the operator corrects a fact, and the agent writes a note twice; a later dream prunes it."""
     chance, start = random.Random(1), datetime.now(UTC) - timedelta(days=count + 1)
     ports = {name: 6000 + number for number, name in enumerate(SERVICES)}
     home.block("persona", "I run the bakery's systems.\nNever message a customer first.\n")

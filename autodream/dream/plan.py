@@ -148,6 +148,8 @@ def _loses_text(node: Any) -> bool:
 
 
 def _parse(source: str, name: str) -> object:
+    if not source.strip():
+        raise AutodreamError(f"{name} is empty. Give the actions, or `actions: []` if there are none.")
     if len(source) > MAX_PLAN_BYTES:
         raise AutodreamError(f"{name} is larger than the limit of {MAX_PLAN_BYTES:,} bytes. Split it.")
     fenced = re.fullmatch(r"(?:[^\n:]*+:?\s*+)??```\w*[ \t\r]*\n(.*)\n```", source.strip(), re.DOTALL)

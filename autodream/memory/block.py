@@ -45,7 +45,7 @@ class Block:
         """The file's bytes with this body, and all else as it was."""
         text = body if self.body == self.text else body.removesuffix("\n")
         source = decode(self.raw, self.path)
-        newline = "\r\n" if source.count("\r\n") * 2 > source.count("\n") else "\n"
+        newline = _newline_of(source)
         if self.is_yaml:
             source = yaml_text.replace_text(source, text, newline, self.path)
         else:
@@ -110,7 +110,15 @@ def digest_of(content: bytes | None) -> str:
 
 def text_of(raw: bytes, path: Path) -> str:
     source = decode(raw, path)
-    return yaml_text.read_text(source, path) if _is_yaml(path) else source.replace("\r\n", "\n")
+    if _is_yaml(path):
+        return yaml_text.read_text(source, path)
+    return source.replace("\r" if _newline_of(source) == "\r" else "\r\n", "\n")
+
+
+def _newline_of(source: str) -> str:
+    if "\r" in source and "\n" not in source:
+        return "\r"
+    return "\r\n" if source.count("\r\n") * 2 > source.count("\n") else "\n"
 
 
 def _is_yaml(path: Path) -> bool:

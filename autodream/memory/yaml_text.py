@@ -149,7 +149,7 @@ def _spliced(source: str, scalar: _Scalar, text: str, newline: str) -> str:
     """Rewrite only the changed stretches, each between two visible characters that stay."""
     first, last = scalar.start, scalar.end
     if scalar.style in ("|", ">"):
-        first = source.index("\n", first) + 1
+        first += len(re.split("[\r\n]", source[first:last], maxsplit=1)[0])
     elif scalar.style:
         first, last = first + 1, last - 1
     pattern = re.compile(_CHARACTER.get(scalar.style, r"([ \t\r\n])|."), re.DOTALL)

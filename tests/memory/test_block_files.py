@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from autodream.errors import AutodreamError
 from autodream.memory.block import Block, text_of
-from autodream.memory.splice import Splice, carry_over, differences, splice
+from autodream.memory.splice import Splice, carry_over, differences, hunks, splice
 
 LONG = "It's a long line, with 中文 and é, that the host folds because it runs past eighty columns of text."
 TEXT = f"First line.\n\n- Deploys go out on Fridays.\n{LONG}\n"
@@ -19,7 +19,7 @@ def block(source, name="b.yaml"):
     return Block("b", Path(name), raw, text_of(raw, Path(name)))
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("bom", [b"", codecs.BOM_UTF8])
 @pytest.mark.parametrize(
     "scalar",
@@ -46,6 +46,16 @@ def test_markdown_keeps_its_mixed_line_ends_and_its_missing_last_one():
     assert before.with_body("one\ntwo\nnew\nfour\nfive\n") == b"\xef\xbb\xbfone\r\ntwo\nnew\r\nfour\r\nfive"
 
 
+def test_markdown_whose_lines_end_in_a_lone_cr_has_lines():
+    before = block(b"one\rtwo\r", "b.md")
+    assert (before.text, before.with_body("one\nnew\ntwo\n")) == ("one\ntwo\n", b"one\rnew\rtwo\r")
+
+
+def test_a_text_that_another_key_shares_is_not_changed():
+    with pytest.raises(AutodreamError, match="its other keys"):
+        block("text: &same old words\nsummary: *same\n").with_body("new words\n")
+
+
 texts = st.lists(
     st.sampled_from([*"ab'\"\\#:-é中😀\t\n\n  ", "\u2028", "\x1b", "no", "12:30", "word "]), max_size=25
 ).map("".join)
@@ -65,7 +75,7 @@ def test_the_host_s_loader_reads_any_new_text_and_the_other_keys(kept, old, new,
 @pytest.mark.parametrize(
     "source", ["text:\nname: b\n", "text: ''\nname: b", "{name: b, text: old words}", "name: b\ntext: 12"]
 )
-@pytest.mark.parametrize("new", ["no", "12:30", "2026-03-07 10:00:00", "one\ntwo: # three"])
+@pytest.mark.parametrize("new", ["no", "12:30", "2026-03-07 10:00:00 +01", "one\ntwo: # three"])
 def test_a_short_or_empty_text_stays_text(source, new):
     assert yaml.safe_load(block(source).with_body(new + "\n"))["text"].strip() == new
 
@@ -90,6 +100,11 @@ def test_a_corrupt_block_names_the_file_and_the_cause(source, cause):
 @given(texts, texts)
 def test_differences_rebuild_the_new_text(old, new):
     assert splice(old, differences(old, new)) == new
+
+
+def test_a_diff_shows_each_change_with_one_line_around_it():
+    shown = "".join(hunks("a\nb\nc\nd\ne\nf\n", "a\nB\nc\nd\ne\nf\ng\n"))
+    assert shown == "@@ -1,3 +1,3 @@\n a\n-b\n+B\n c\n@@ -6,1 +6,2 @@\n f\n+g\n"
 
 
 def test_an_edit_is_carried_past_other_words_on_its_line_but_not_past_its_own():

@@ -90,8 +90,18 @@ def test_masking_a_long_line_takes_no_more_than_its_length():
 
 @pytest.mark.parametrize(
     "name",
-    ["../out", "state/../../out.md", "state/../logs/x.md", "{outside}/out.md", "state\\..\\..\\out.md"]
-    + ["state/linked/out.md", "state/dangling.md", "state/history.md", "state/x.md\0", "skills/x/SKILL.md"],
+    [
+        "../out",
+        "state/../../out.md",
+        "state/../logs/x.md",
+        "{outside}/out.md",
+        "state\\..\\..\\out.md",
+        "state/linked/out.md",
+        "state/dangling.md",
+        "state/history.md",
+        "state/x.md\0",
+        "skills/x/SKILL.md",
+    ],
 )
 def test_no_id_or_link_leads_a_write_outside_memory(strix, tmp_path, name):
     (outside := tmp_path / "outside").mkdir()

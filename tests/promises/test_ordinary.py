@@ -32,11 +32,23 @@ def test_a_home_whose_every_file_was_saved_by_windows_dreams_and_undoes_alike(st
 
 
 LANGUAGES = {
-    "Chinese": ("测试服务器使用端口{}，每天晚上由值班的同事重新启动并检查所有日志。", "绝不在周末给客户发送消息。"),
-    "Japanese": ("テストサーバーはポート{}を使い、毎晩当番の同僚が再起動してログを確認します。", "出荷の前に必ず在庫を確認する。"),
-    "German": ("Der Prüfserver nutzt Port {} und wird täglich vom Spätdienst überprüft.", "Kunden niemals spät anrufen."),
-    "emoji": ("🧪 The test server 👩‍💻 uses port {} and is restarted every night by the late shift 🌙", "🚫 Never call late."),
-}  # fmt: skip
+    "Chinese": (
+        "测试服务器使用端口{}，每天晚上由值班的同事重新启动并检查所有日志。",
+        "绝不在周末给客户发送消息。",
+    ),
+    "Japanese": (
+        "テストサーバーはポート{}を使い、毎晩当番の同僚が再起動してログを確認します。",
+        "出荷の前に必ず在庫を確認する。",
+    ),
+    "German": (
+        "Der Prüfserver nutzt Port {} und wird täglich vom Spätdienst überprüft.",
+        "Kunden niemals spät anrufen.",
+    ),
+    "emoji": (
+        "🧪 The test server 👩‍💻 uses port {} and is restarted every night by the late shift 🌙",
+        "🚫 Never call late.",
+    ),
+}
 
 
 @pytest.mark.parametrize(("fact", "rule"), LANGUAGES.values(), ids=LANGUAGES)

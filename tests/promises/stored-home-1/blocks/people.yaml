@@ -1,0 +1,7 @@
+name: people
+sort_order: 0
+text: '- Sam owns the shop.
+
+  - Kim does the books.
+
+  '

@@ -1,0 +1,5 @@
+name: persona
+sort_order: 0
+text: 'I run the shop''s systems.
+
+  '
