@@ -85,6 +85,13 @@ class Database:
         self.run(f"DELETE FROM {other} WHERE id = ?", stored.id)
         self.run(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(values))})", *values)
 
+    def forget_closed(self, detector: str, keep: int) -> None:
+        """Drop all but the latest that code has closed. Each write takes a higher rowid."""
+        for table in ("dream_findings", "dream_questions"):
+            closed = f"SELECT rowid FROM {table} WHERE detector = ? AND status IN ('resolved', 'superseded')"
+            older = f"{closed} ORDER BY rowid DESC LIMIT -1 OFFSET ?"
+            self.run(f"DELETE FROM {table} WHERE rowid IN ({older})", detector, keep)
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:

@@ -14,6 +14,7 @@ from autodream.findings.record import StoredFinding, Verdict, rewritten, storabl
 from autodream.memory.redactions import Redactions
 
 __all__ = ["FindingStore", "StoredFinding"]
+CLOSED_KEPT = 100  # for each detector. One that recurs is simply found again; decisions are kept for ever.
 _UNDECIDED = "status IN ('open', 'expired')"
 _LISTED = "status = 'open' AND kind NOT IN (SELECT kind FROM disabled_kinds)"
 
@@ -64,6 +65,7 @@ class FindingStore:
         """Keep one detector's findings. Resolve those that it no longer reports, if they are `gone`."""
         strongest = {(f.kind, f.subject): f for f in sorted(findings, key=lambda f: (f.confidence, f.claim))}
         with self._database.transaction():
+            self._database.forget_closed(detector, CLOSED_KEPT)
             clean = self._cleaner()
             seen = {self._put(rewritten(finding, clean), detector) for finding in strongest.values()}
             for stored in self._database.read(f"detector = ? AND {_UNDECIDED}", detector):

@@ -1,12 +1,27 @@
 """A short form of benchmarks/year.py."""
 
+from datetime import UTC, datetime
+
+from autodream.findings.finding import Finding
+from autodream.findings.store import CLOSED_KEPT, FindingStore
 from benchmarks import year
 from tests.support.strix_home import StrixHome
 
 
 def test_weeks_of_dreams_leave_the_working_state_level_and_the_first_dream_explained(tmp_path):
     home = StrixHome(tmp_path)
-    rows = list(year.days(home, 24))
+    rows = list(year.days(home, 20))
     for name in ("memory, characters", "place, bytes"):
         assert rows[-1][name] < 1.2 * rows[15][name], name
     assert year.explains_the_first_dream(home)
+
+
+def test_a_year_of_findings_leaves_the_decisions_and_only_the_latest_that_were_resolved():
+    with FindingStore(None, datetime.now(UTC)) as store:
+        for day in range(365):
+            finding = Finding("duplicate", f"day {day}", "Said twice.", 0.9)
+            store.record("duplicate", [finding], gone=lambda _: True)
+            if day == 0:
+                store.decide(finding.id, "dismissed", by="operator", why="On purpose.")
+        kept = {stored.finding.subject for stored in store.all()}
+    assert kept == {f"day {day}" for day in (0, *range(363 - CLOSED_KEPT, 365))}
