@@ -1,5 +1,7 @@
 """Phase 4: close the dream. Only `record` moves the timestamp and the place in history."""
 
+from dataclasses import replace
+
 from autodream.dream import lease
 from autodream.dream.lease import Dream
 from autodream.dream.log import Entry, read_log
@@ -31,7 +33,8 @@ def record(home: Home, *, page: int | None = None, dream_id: str | None = None) 
         text = _render(home, summary, previewing)
         transaction.commit()
     then = Step("The dream is over. To see its edits", ("log", summary.dream))
-    return page_of(home, None, split_pages(text), page, ("record",), then), summary
+    shown = page_of(home, None, split_pages(text), page, ("record",), then)  # Its commands need no lease.
+    return replace(shown, dream=summary.dream), summary
 
 
 def close(transaction: Transaction, dream: Dream) -> Entry:

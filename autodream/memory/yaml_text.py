@@ -123,10 +123,10 @@ def _rest(source: str, text: _Scalar, path: Path) -> list[tuple[int, str, object
 
 def _candidates(source: str, scalar: _Scalar, text: str, newline: str) -> Iterator[str]:
     """Ways to write the text, least invasive first. The caller parses each to confirm it."""
-    # A plain scalar must not turn into a number, a date or a boolean.
+    # A plain scalar must not turn into a number, a date or a boolean. Only the C parser lets it hold a tab.
     tag = yaml.resolver.Resolver().resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
-    typed = not scalar.style and not tag.endswith(":str")
-    if scalar.value.strip(_BLANK) and text.strip(_BLANK) and not typed:
+    needs_quotes = not scalar.style and (not tag.endswith(":str") or "\t" in text)
+    if scalar.value.strip(_BLANK) and text.strip(_BLANK) and not needs_quotes:
         yield _spliced(source, scalar, text, newline)
 
     head, tail = source[: scalar.start], source[scalar.end :]

@@ -75,7 +75,7 @@ def test_the_host_s_loader_reads_any_new_text_and_the_other_keys(kept, old, new,
 @pytest.mark.parametrize(
     "source", ["text:\nname: b\n", "text: ''\nname: b", "{name: b, text: old words}", "name: b\ntext: 12"]
 )
-@pytest.mark.parametrize("new", ["no", "12:30", "2026-03-07 10:00:00 +01", "one\ntwo: # three"])
+@pytest.mark.parametrize("new", ["no", "12:30", "2026-03-07 10:00:00 +01", "one\ntwo: # three", "a\ttab"])
 def test_a_short_or_empty_text_stays_text(source, new):
     assert yaml.safe_load(block(source).with_body(new + "\n"))["text"].strip() == new
 

@@ -120,6 +120,6 @@ def test_a_home_moved_in_mid_dream_goes_on_and_can_be_undone(strix, tmp_path):
     strix.apply(UPDATE)
     moved = StrixHome(shutil.move(strix.path, tmp_path / "新しい home (2)"))
     moved.apply(PRUNE)
-    autodream.record(moved)
-    autodream.undo(moved)
+    dream = autodream.record(moved)["dream"]
+    assert autodream.undo(moved)["dream"] == dream
     assert (moved.files(), strix.path.exists()) == (before, False)
