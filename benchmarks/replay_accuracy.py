@@ -1,6 +1,6 @@
 """`autodream replay` on several repositories: the time of each, and their figures pooled.
 
-    python benchmarks/replay_accuracy.py CLONE[@REVISION][=EXPORT]...
+    python benchmarks/replay_accuracy.py CLONE[@REVISION][=EXPORT][,COMMITS]...
 
 Each starts with an empty cache. Every distinct stale report is printed, to be judged by reading.
 """
@@ -21,13 +21,16 @@ from autodream.settings import Settings
 from autodream.sources.git import Repository
 
 
-def replay(source: str, commits: int, checkpoints: int) -> Result:
+def replay(source: str, checkpoints: int) -> Result:
+    source, _, commits = source.partition(",")
     place, _, export = source.partition("=")
     clone, _, revision = place.partition("@")
     clock, cpu = time.perf_counter(), sum(os.times()[:4])
     with tempfile.TemporaryDirectory() as cache:
         repo = Repository.open(Path(clone), Path(cache), revision or "HEAD")
-        result = Replay(repo, Settings(), Path(export) if export else None).run(commits, checkpoints)
+        result = Replay(repo, Settings(), Path(export) if export else None).run(
+            int(commits or 1000), checkpoints
+        )
     print(
         f"{clone} at {repo.head[:8]}: {result.commits} commits, {len(result.checkpoints)} checkpoints, "
         f"{sum(os.times()[:4]) - cpu:.0f} s of CPU, {time.perf_counter() - clock:.0f} s on the clock"
@@ -38,12 +41,11 @@ def replay(source: str, commits: int, checkpoints: int) -> Result:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sources", nargs="+")
-    parser.add_argument("--commits", type=int, default=1000)
     parser.add_argument("--checkpoints", type=int, default=50)
     arguments = parser.parse_args()
     pooled = defaultdict(lambda: defaultdict(list))
     for source in arguments.sources:
-        result = replay(source, arguments.commits, arguments.checkpoints)
+        result = replay(source, arguments.checkpoints)
         for figure in result.figures:
             estimates = {"autodream": figure.result, **figure.baselines}
             for name, estimate in estimates.items():

@@ -71,7 +71,7 @@ class MedianDays:
         if not self.interval:
             return "no cases"
         low, high = self.interval
-        return f"{self.value:.0f} days (median of {self.count}; {low:.0f}-{high:.0f})"
+        return f"{self.value:.1f} days (median of {self.count}; {low:.1f}-{high:.1f})"
 
 
 Estimate = Share | MedianDays
