@@ -9,21 +9,9 @@ from autodream.dream import consolidate as _consolidate
 from autodream.dream import gather as _gather
 from autodream.dream import orient as _orient
 from autodream.dream import record as _record
-from autodream.dream.plan import PlanRefused
-from autodream.errors import AutodreamError
+from autodream.dream.plan import PlanRefused as PlanRefused
+from autodream.errors import AutodreamError as AutodreamError
 from autodream.hosts.home import open_home
-
-__all__ = [
-    "AutodreamError",
-    "PlanRefused",
-    "abort",
-    "apply",
-    "consolidate",
-    "gather",
-    "orient",
-    "record",
-    "undo",
-]
 
 Folder = str | os.PathLike[str]
 

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 from autodream.errors import AutodreamError
 
 _PACKAGE = Path(__file__).parent
-# The wheel carries SKILL.md, prompts/ and skills/ inside the package; a checkout has them beside it.
+# The wheel carries prompts/ and skills/ inside the package; a checkout has them beside it.
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
 

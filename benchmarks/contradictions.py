@@ -1,6 +1,6 @@
 """How well the contradiction detector ranks real corrections, and what each of its two signals lets through.
 
-python benchmarks/contradictions.py ezra.af --locomo DIR --decode DIR [--model NAME]
+python -m benchmarks.contradictions ezra.af --locomo DIR --decode DIR [--model NAME]
 
 DIR for --decode holds dev.input0, dev.input1 and dev.label. The model answers without sitting its exam.
 """
@@ -16,8 +16,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from agent_file import read_blocks
-
 from autodream.detectors import contradiction, duplicate
 from autodream.detectors.context import Scan
 from autodream.detectors.neighbours import neighbours, overlap
@@ -29,6 +27,7 @@ from autodream.judge.model import OllamaModel
 from autodream.memory.block import Block
 from autodream.memory.words import content_words
 from autodream.settings import Settings
+from benchmarks.agent_file import read_blocks
 
 NOW = datetime(2026, 3, 22, tzinfo=UTC)  # the day after ezra.af's last entry
 # Model-labelled: the statements of ezra.af that still hold what a later correction in it takes back.

@@ -1,12 +1,12 @@
 """The cost of `autodream coverage` on 50,000 commits.
 
-python benchmarks/coverage_speed.py
+python -m benchmarks.coverage_speed
 """
 
 import tempfile
 from pathlib import Path
 
-from synthetic_repo import build, report
+from benchmarks.synthetic_repo import build, report
 
 with tempfile.TemporaryDirectory() as folder:
     build(Path(folder), commits=50_000, files=5_000, statements=200)

@@ -1,6 +1,6 @@
 """Known stale references found, other reports, and time, beside two linters if they are on the PATH.
 
-python benchmarks/freshness_accuracy.py stale-references.tsv OWNER/NAME=CLONE...
+python -m benchmarks.freshness_accuracy stale-references.tsv OWNER/NAME=CLONE...
 
 The table has the columns repository, fixed_by and reference. Each is checked at the parent of `fixed_by`,
 and each repository at its tip. Our distinct findings are printed, to be judged by reading.
@@ -15,8 +15,8 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from freshness_scan import FRESHNESS_ONLY
-from synthetic_repo import cost
+from benchmarks.freshness_scan import FRESHNESS_ONLY
+from benchmarks.synthetic_repo import cost
 
 
 def ours(printed: str) -> list[str]:

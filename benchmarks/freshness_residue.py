@@ -1,6 +1,6 @@
 """The share of statements that get a new question for the model, after one day of commits.
 
-python benchmarks/freshness_residue.py REPOSITORY...
+python -m benchmarks.freshness_residue REPOSITORY...
 """
 
 import sys
@@ -8,10 +8,9 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from freshness_scan import scan_at
-
 from autodream.detectors.freshness import detect
 from autodream.sources.git import Repository
+from benchmarks.freshness_scan import scan_at
 
 DAYS = 30  # the latest that have a commit
 

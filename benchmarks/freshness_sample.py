@@ -1,15 +1,14 @@
 """Each distinct stale or moved reference at six commits of a repository, to be judged by reading.
 
-python benchmarks/freshness_sample.py REPOSITORY...
+python -m benchmarks.freshness_sample REPOSITORY...
 """
 
 import sys
 import tempfile
 from pathlib import Path
 
-from freshness_scan import findings_at
-
 from autodream.sources.git import Repository
+from benchmarks.freshness_scan import findings_at
 
 COMMITS = 6  # spread evenly since the first instruction file
 

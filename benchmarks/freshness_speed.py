@@ -1,13 +1,13 @@
 """The cost of the freshness check, as the input grows tenfold.
 
-python benchmarks/freshness_speed.py
+python -m benchmarks.freshness_speed
 """
 
 import tempfile
 from pathlib import Path
 
-from freshness_scan import FRESHNESS_ONLY
-from synthetic_repo import build, report
+from benchmarks.freshness_scan import FRESHNESS_ONLY
+from benchmarks.synthetic_repo import build, report
 
 for scale in (1, 10):
     with tempfile.TemporaryDirectory() as folder:

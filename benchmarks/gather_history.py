@@ -63,7 +63,7 @@ def dream_chars(home: StrixHome) -> int:
     home.begin()
     pages = [page for phase in (autodream.orient, autodream.gather) for page in home.pages(phase)]
     pages += [autodream.consolidate(home)["text"], autodream.record(home)["text"]]
-    return len((BUNDLED / "SKILL.md").read_text()) + sum(map(len, pages))
+    return len((BUNDLED / "skills/autodream/SKILL.md").read_text()) + sum(map(len, pages))
 
 
 def history_rows(agent_file: Path, days: set[date], folder: Path) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """`autodream replay` on several repositories: the time of each, and their figures pooled.
 
-    python benchmarks/replay_accuracy.py CLONE[@REVISION][=EXPORT][,COMMITS]...
+    python -m benchmarks.replay_accuracy CLONE[@REVISION][=EXPORT][,COMMITS]...
 
 Each starts with an empty cache. Every distinct stale report is printed, to be judged by reading.
 """

@@ -1,6 +1,6 @@
 """How well `rejected_alternative` ranks labelled review threads, and what mining an export costs.
 
-    python benchmarks/review_threads.py EXPORT LABELS.tsv --repo CLONE
+    python -m benchmarks.review_threads EXPORT LABELS.tsv --repo CLONE
 
 LABELS.tsv has the columns pr, thread (the first comment's id) and label (yes, borderline or no). A hash of
 each pull request's number puts it in the tuning part or the held-out part.

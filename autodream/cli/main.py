@@ -1,5 +1,6 @@
 """The entry point: the table of commands, and the one place where errors become messages."""
 
+import gc
 import pkgutil
 import sys
 
@@ -66,6 +67,7 @@ def autodream() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Most objects come from imports and live on, so sweeps only cost time.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:

@@ -1,11 +1,15 @@
 """The options that commands share."""
 
 import getpass
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 from click.shell_completion import CompletionItem
+
+from autodream.errors import AutodreamError
+from autodream.hosts import HOSTS
 
 if TYPE_CHECKING:
     from autodream.hosts.home import Home
@@ -38,6 +42,19 @@ def settled_home(folder: str | None, host: str | None = None) -> "Home":
     home = open_home(folder, host=host)
     settle(home)
     return home
+
+
+def scanned_home(folder: str | None, **flags: str | None) -> "Home":
+    """The home, with flags laid over its settings. A named folder that no host claims has no memory yet."""
+    try:
+        home = settled_home(folder)
+    except AutodreamError:
+        if not folder or (home := settled_home(folder, host=list(HOSTS)[-1])).settings.host:
+            raise
+    changes = {name: value for name, value in flags.items() if value is not None}
+    if home.settings.github and (export := home.path / home.settings.github).is_dir():
+        changes.setdefault("github", str(export))  # A setting's path starts at the home.
+    return replace(home, settings=home.settings.model_copy(update=changes))
 
 
 def login_name() -> str:

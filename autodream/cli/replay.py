@@ -1,21 +1,24 @@
 """`autodream replay`."""
 
+from __future__ import annotations
+
 from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import click
 
-from autodream.cli.options import home_option, json_option, repo_option
+from autodream.cli.options import home_option, json_option, repo_option, scanned_home
 from autodream.cli.output import say, say_json
-from autodream.cli.scan import _open, _StatusLine, _with_flags
+from autodream.cli.progress import StatusLine
 from autodream.errors import AutodreamError
-from autodream.replay.acceptance import DAYS
-from autodream.replay.figures import Estimate, Figure
-from autodream.replay.run import Replay, Result
-from autodream.sources.git import GitError, Repository
 from autodream.times import show_time
+
+if TYPE_CHECKING:
+    from autodream.replay.figures import Estimate, Figure
+    from autodream.replay.run import Result
 
 _TITLES = {
     "stale_recall": "Stale notes that were reported before a commit fixed them",
@@ -55,10 +58,12 @@ def replay(
     Example:
       autodream replay --repo ~/src/shop --commits 300 --checkpoints 20
     """
+    from autodream.replay.run import Replay
+    from autodream.sources.git import GitError, Repository
     from autodream.sources.github.sync import locate
 
     named = str(repo) if repo else None
-    home, status = _with_flags(_open(folder or named), repo=named, github=github), _StatusLine()
+    home, status = scanned_home(folder or named, repo=named, github=github), StatusLine()
     warn_once = cache(status.warn)
     with TemporaryDirectory(prefix="autodream-") as scratch:
         if not (repository := Repository.open(home.repo, Path(scratch))):
@@ -79,6 +84,8 @@ def replay(
 
 
 def _print(result: Result, top: int) -> None:
+    from autodream.replay.acceptance import DAYS
+
     span = f"{show_time(result.checkpoints[0].time)} to {show_time(result.end)}"
     say(f"Commits: {result.commits:,}. Checkpoints: {len(result.checkpoints):,}. From {span}.")
     say("Each figure is followed by its count and its 95% interval.")

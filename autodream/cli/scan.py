@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import os
-import sys
-import time
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from autodream.cli.options import home_option, json_option, repo_option, settled_home
-from autodream.cli.output import printable, say, say_json, warn
+from autodream.cli.options import home_option, json_option, repo_option, scanned_home
+from autodream.cli.output import say, say_json, warn
+from autodream.cli.progress import StatusLine
 from autodream.cli.worklist import SHORT_LIST, show_worklist
 from autodream.errors import AutodreamError
-from autodream.hosts import HOSTS
 
 if TYPE_CHECKING:
     from autodream.findings.store import StoredFinding
@@ -84,7 +80,7 @@ def scan(
     if as_json and form not in (None, "json"):
         raise click.UsageError(f"--json and --format {form} ask for different output. Give one of them.")
     form = "json" if as_json else form or "text"
-    home = _with_flags(_open(folder), repo=str(repo) if repo else None, github=github, model=model)
+    home = scanned_home(folder, repo=str(repo) if repo else None, github=github, model=model)
     obstacle = _idle_check(home) if when_idle else str
     if reason := obstacle():
         warn(f"Not scanning, because of --when-idle. {reason[0].upper()}{reason[1:]}.")
@@ -92,7 +88,7 @@ def scan(
             say_json({"ran": False, "warnings": [reason]})
         return
 
-    status = _StatusLine()
+    status = StatusLine()
     try:
         report = Batch(home, status.show, status.warn, disable, skip_exam, obstacle).run()
     finally:
@@ -109,25 +105,6 @@ def scan(
         show_worklist(failing_first[:SHORT_LIST], len(report.worklist), report.questions)
     if errors := report.errors + _failures(report.worklist, fail_on):
         raise AutodreamError("\n".join(errors))
-
-
-def _open(folder: str | None) -> Home:
-    """A folder that was named is scanned even if no host claims it: it has no memory yet."""
-    try:
-        return settled_home(folder)
-    except AutodreamError:
-        if folder and not (home := settled_home(folder, host=list(HOSTS)[-1])).settings.host:
-            return home
-        raise
-
-
-def _with_flags(home: Home, **flags: str | None) -> Home:
-    settings = home.settings
-    changes = {}
-    if settings.github and (home.path / settings.github).is_dir():
-        changes["github"] = str(home.path / settings.github)  # A setting's path starts at the home.
-    changes |= {name: value for name, value in flags.items() if value is not None}
-    return replace(home, settings=settings.model_copy(update=changes))
 
 
 def _idle_check(home: Home) -> Callable[[], str]:
@@ -149,28 +126,3 @@ def _failures(worklist: list[StoredFinding], kinds: set[str]) -> list[str]:
         names = ", ".join(sorted(set(failing)))
         return [f"--fail-on: {len(failing)} open ({names}). Fix each cause, or dismiss the finding."]
     return []
-
-
-class _StatusLine:
-    """Progress on stderr: one line that is rewritten on a terminal, and a line every few seconds in a log."""
-
-    def __init__(self) -> None:
-        self._terminal = sys.stderr.isatty()
-        self._last = time.monotonic()
-
-    def show(self, message: str) -> None:
-        if self._terminal:
-            with suppress(OSError):
-                message = message[: (os.get_terminal_size(2).columns or 80) - 1]
-            click.echo(f"\r\x1b[K{printable(message)}", err=True, nl=False)
-        elif time.monotonic() - self._last >= 5:
-            self._last = time.monotonic()
-            warn(message)
-
-    def warn(self, message: str) -> None:
-        self.clear()
-        warn(message)
-
-    def clear(self) -> None:
-        if self._terminal:
-            self.show("")

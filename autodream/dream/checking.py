@@ -2,7 +2,7 @@
 
 from autodream.dream.edits import Edit, Resolver, bodies_after, overlaps, step_aside
 from autodream.dream.evidence import Locator
-from autodream.dream.guards import refusals
+from autodream.dream.guards import doubts, refusals
 from autodream.dream.guards.survival import Survivors
 from autodream.dream.lease import Dream
 from autodream.dream.log import read_log
@@ -53,7 +53,7 @@ def check(
     if problems:
         raise PlanRefused(problems)
     for edit in edits:
-        edit.warnings = list(refusals.warnings(edit))
+        edit.warnings = list(doubts.warnings(edit))
     return edits
 
 

@@ -5,11 +5,12 @@ from collections import Counter
 from autodream.detectors.context import Scan
 from autodream.dream import lease
 from autodream.dream.lease import Dream, Gathered
+from autodream.dream.log import read_log
 from autodream.dream.pages import Page, Step, page_of, render, split_pages
 from autodream.dream.place import MAX_BACKLOG, load_place
 from autodream.dream.settling import open_findings
 from autodream.dream.transaction import locked
-from autodream.dream.worklist import refresh
+from autodream.dream.worklist import accepted_and_unmade, refresh
 from autodream.history.selection import choose, excerpts
 from autodream.hosts.home import Home
 
@@ -39,7 +40,8 @@ def _gather(home: Home, dream: Dream) -> Gathered:
     scan = Scan(now, home.settings, list(memory.blocks.values()), read_messages=lambda: history.messages)
     with open_findings(home, create=True) as store:
         refresh(store, scan, set(memory.unreadable))
-        worklist = [stored for stored in store.worklist() if stored.finding.kind != "flag"]
+        worklist = accepted_and_unmade(store, read_log(home))
+        worklist += [stored for stored in store.worklist() if stored.finding.kind != "flag"]
         candidates = store.questions()
     questions = [s for s in candidates if not place.is_resting(s.id, now)][:_QUESTIONS_SHOWN]
     findings = [s for s in worklist if not place.is_resting(s.id, now)][:_FINDINGS_SHOWN]

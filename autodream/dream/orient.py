@@ -115,13 +115,12 @@ def _render(home: Home, dream: Dream, memory: Memory, authorship: Authorship) ->
     log = read_log(home)
     with open_findings(home) as store:
         flags = [stored for stored in store.worklist() if stored.finding.kind == "flag"]
-        dismissed = [s for s in store.all() if s.status == "dismissed" and s.decided_by != "dream"]
+        dismissed = [s for s in store.dismissed() if s.decided_by != "dream"]
     refused = [
         (f"{entry.action} {entry.place}: {entry.after or entry.before or entry.reason}", str(state))
         for entry, state in log.actions()
         if state in ("rejected", "undone")
     ][-_RECENT_DECISIONS:]
-    dismissed.sort(key=lambda stored: stored.decided_at or stored.first_seen)
     refused += [(f"{s.finding.claim} ({s.why})", "dismissed") for s in dismissed[-_RECENT_DECISIONS:]]
     return render(
         home,

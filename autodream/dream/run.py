@@ -54,9 +54,7 @@ class Run:
 def run_alone(home: Home, *, write: bool) -> Run:
     """Make the edits that code can prove, and list the rest. Without `write`, nothing on disk changes."""
     result = Run(written=False)
-    if write:
-        home.prepare()
-    with open_findings(home, create=True) if write else _scratch_store(home) as store:
+    with _scratch_store(home) as store:
         found = _detect(home, store, result.warnings)
         proven = [stored for stored in found if stored.finding.proven and stored.finding.draft][:MAX_ACTIONS]
         outcome = _rehearse(home, store, proven)
@@ -65,6 +63,9 @@ def run_alone(home: Home, *, write: bool) -> Run:
     if write and proven:
         result.dream = dream_id = _start(home, preview=False)
         try:
+            with open_findings(home, create=True) as store:
+                for stored in proven:
+                    store.add(stored.finding)
             result.entries = apply(home, _plan(proven), dream_id=dream_id).entries
             record(home, dream_id=dream_id)
         except BaseException:
@@ -130,14 +131,14 @@ def _start(home: Home, *, preview: bool) -> str:
 
 
 def _scratch_store(home: Home) -> FindingStore:
-    """A store in memory that knows the decisions made so far."""
+    """A store in memory that knows the flags and the dismissals. All else is detected afresh."""
     scratch = FindingStore(None, home.now())
     with open_findings(home) as real:
-        for stored in real.all():
-            if stored.status in ("dismissed", "accepted") or stored.finding.kind == "flag":
+        for stored in real.worklist():
+            if stored.finding.kind == "flag":
                 scratch.add(stored.finding)
-            if stored.status == "dismissed" or stored.status == "accepted":
-                scratch.decide(stored.id, stored.status, by=stored.decided_by, why=stored.why)
+        for stored in real.dismissed():
+            scratch.decide(scratch.add(stored.finding), "dismissed", by=stored.decided_by, why=stored.why)
     return scratch
 
 

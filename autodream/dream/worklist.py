@@ -1,14 +1,30 @@
-"""The checks that are cheap enough for every dream, so that a dream never depends on a scan."""
+"""A dream's findings. The cheap checks run in every dream, so that it never depends on a scan."""
+
+from datetime import timedelta
 
 from autodream.credentials import mask
 from autodream.detectors.context import Scan
 from autodream.detectors.runner import run_detectors
 from autodream.detectors.table import DETECTORS
+from autodream.dream.log import Log
 from autodream.findings.finding import Finding
-from autodream.findings.store import FindingStore
+from autodream.findings.store import FindingStore, StoredFinding
 
 # Whether memory is all that the detector reads. If not, a dream sees too little to take its silence as proof.
 _EVERY_DREAM = {"rejected_in_sessions": False, "oversize": True, "duplicate": True, "contradiction": False}
+_ACCEPTED_FOR = timedelta(days=30)
+
+
+def accepted_and_unmade(store: FindingStore, log: Log) -> list[StoredFinding]:
+    """Findings that someone accepted lately, and that no action has settled yet."""
+    settled = {entry.finding for entry in log.entries}
+    return [
+        stored
+        for stored in store.all()
+        if stored.status == "accepted"
+        and stored.id not in settled
+        and store.now - (stored.decided_at or stored.first_seen) < _ACCEPTED_FOR
+    ]
 
 
 def refresh(store: FindingStore, scan: Scan, unreadable: set[str]) -> None:

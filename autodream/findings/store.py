@@ -44,6 +44,10 @@ class FindingStore:
     def all(self) -> list[StoredFinding]:
         return [stored for stored in self._ranked("TRUE") if not stored.is_question]
 
+    def dismissed(self) -> list[StoredFinding]:
+        """Findings and questions alike, oldest decision first."""
+        return sorted(self._database.read("status = 'dismissed'"), key=lambda s: s.decided_at or s.first_seen)
+
     def get(self, finding_id: str) -> StoredFinding:
         """The finding or question whose id is, or starts with, this."""
         prefix = finding_id.strip().lower()

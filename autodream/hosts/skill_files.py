@@ -16,7 +16,7 @@ MARKER = "Written by `autodream install`"
 
 
 def skill_text() -> str:
-    return (BUNDLED / "SKILL.md").read_text(encoding="utf-8")
+    return (BUNDLED / "skills/autodream/SKILL.md").read_text(encoding="utf-8")
 
 
 def installed_skill_text(home: Path | None = None) -> str:

@@ -11,10 +11,19 @@ from typing import Any, NamedTuple
 
 from autodream.gate.own import MARK, is_dream_prompt, runs_autodream, runs_dream
 from autodream.history.message import MAX_TOOL_CHARS, History, Message, Speaker
+from autodream.history.salience import corrects
 from autodream.memory.words import plain_line
 
-# The characters kept of each kind, newest first, so that memory use is bounded. People's words are all kept.
-_ROOM = {"reply": 4_000_000, "aside": 2_000_000, "failure": 2_000_000, "output": 6_000_000}
+# The characters kept of each kind, newest first, so that memory use is bounded.
+_ROOM = {
+    "correction": 3_000_000,
+    "prompt": 5_000_000,
+    "reply": 4_000_000,
+    "aside": 2_000_000,
+    "failure": 2_000_000,
+    "output": 6_000_000,
+}
+_SPOKEN = {"correction": "corrections", "prompt": "prompts", "reply": "replies"}
 _OVERHEAD = 400  # what a message costs besides its text
 _OUR_FILES = re.compile(r"\.autodream\b|skills/autodream\b|^Skill (?:autodream:)?autodream\b")
 
@@ -56,7 +65,7 @@ class Transcript:
     def __post_init__(self) -> None:
         self.conversation = ""
         self.calls: dict[str, Call] = {}  # those that await a result
-        self._kept: dict[str, list[_Said]] = {kind: [] for kind in (*_ROOM, "human")}
+        self._kept: dict[str, list[_Said]] = {kind: [] for kind in _ROOM}
         self._used: Counter[str] = Counter()
         self._order = count()
         self._reply: tuple[datetime, str] | None = None  # an aside if a tool call follows, else a conclusion
@@ -80,13 +89,15 @@ class Transcript:
         if self._dreaming:
             self.left_out["a dream's own"] += 1
         else:
-            self._keep("human", self._said(time, speaker, author, text))
+            self._keep("correction" if corrects(text) else "prompt", self._said(time, speaker, author, text))
 
     def objection(self, time: datetime, author: str, text: str, call: Call | None) -> None:
         """The operator refused or interrupted the agent."""
         self._flush(aside=False)
         stopped = f"{call.tool} {call.text}" if call else ""
-        self._keep("human", self._said(time, "operator", author, text)._replace(call=stopped, failed=True))
+        self._keep(
+            "correction", self._said(time, "operator", author, text)._replace(call=stopped, failed=True)
+        )
 
     def reply(self, time: datetime, text: str) -> None:
         self._flush(aside=False)
@@ -154,10 +165,10 @@ class Transcript:
             return
         heapq.heappush(self._kept[kind], said)
         self._used[kind] += _OVERHEAD + len(said.text)
-        while kind in _ROOM and self._used[kind] > _ROOM[kind]:
+        while self._used[kind] > _ROOM[kind] and len(self._kept[kind]) > 1:
             self._used[kind] -= _OVERHEAD + len(heapq.heappop(self._kept[kind]).text)
-            if kind == "reply":
-                self.history.skipped["of the agent's oldest replies, for lack of room"] += 1
+            if kind in _SPOKEN:
+                self.history.skipped[f"of the oldest {_SPOKEN[kind]}, for lack of room"] += 1
             else:
                 self.left_out[f"old {kind}"] += 1
 

@@ -60,6 +60,7 @@ _LITERAL = re.compile(
     )""",
     re.VERBOSE | re.ASCII | re.MULTILINE,
 )
+_LONGEST_NAME = 500  # A longer token is encoded data.
 _PATH = re.compile(r"^[~.]{0,2}/|/$|/.*\.[A-Za-z]|[-_.].*/|/.*[_/].*[-_\d]|^(?:src|lib|docs|tests?|bin)/")
 _IDENTIFIER = re.compile(r"\w_\w|\d|^[a-z]{2,}[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z]|\w\w\.[A-Za-z]|^--|^[.@$]\w\w")
 
@@ -105,6 +106,8 @@ def _read(kind: str, written: str) -> Literal:
 
 
 def _token(written: str, *, in_code: bool) -> list[Literal]:
+    if len(written) > _LONGEST_NAME:
+        return []
     if "/" in written and _PATH.search(written):
         return [Literal("path", written, written.lower().removeprefix("./").rstrip("/"))]
     if "/" in written and not in_code:  # "Linux/macOS" is two words

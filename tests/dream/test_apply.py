@@ -130,11 +130,6 @@ def test_a_plan_is_read_as_people_type_it(strix, plan):
     assert strix.text("notes") == "Lunch at 12:30 sharp"
 
 
-BOMB = "a0: &a0 [x, x, x]\n" + "".join(
-    f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}, *a{n - 1}]\n" for n in range(1, 40)
-)
-
-
 @pytest.mark.parametrize(
     ("plan", "cause"),
     [
@@ -148,7 +143,7 @@ BOMB = "a0: &a0 [x, x, x]\n" + "".join(
         ("- action: surface\n  block: people\n  new:\n    - a bullet\n  reason: x", "Put the text in quotes"),
         ("- {action: prune, block: people, reason: x}", "either `old` or `whole: true`"),
         ("- {action: flag, reason: x}\n" * 201, "limit of 200"),
-        (BOMB, "expands past the limit"),
+        (" \n", "is empty"),
     ],
     ids=range(11),
 )

@@ -139,13 +139,16 @@ def test_the_agent_owns_only_the_lines_that_its_own_call_added(home):
     assert home.host.read_history(None).agent_lines == {"CLAUDE.md": {"- Added.", "- Written."}}
 
 
-def test_old_tool_output_makes_room_and_peoples_words_never_do(home, monkeypatch):
+def test_old_text_makes_room_only_for_its_own_kind_and_lost_prompts_are_counted(home, monkeypatch):
     monkeypatch.setattr(transcript, "_ROOM", dict.fromkeys(transcript._ROOM, 1000))
+    home.log("first", home.record("user", "Never deploy at night."), at=ago(hours=20))
     for number in range(5):
         calls = home.tool("Bash", {"command": "make"}, f"Output {number}.")
         home.log(f"s{4 - number}", home.record("user", f"Word {number}."), *calls, at=ago(hours=9 - number))
     assert [text for speaker, text in home.said() if speaker == "tool"] == ["Output 3.", "Output 4."]
-    assert sum(speaker == "operator" for speaker, _ in home.said()) == 5
+    spoken = [text for speaker, text in home.said() if speaker == "operator"]
+    assert spoken == ["Never deploy at night.", "Word 3.", "Word 4."]
+    assert "3 of the oldest prompts" in home.run("doctor").stdout
 
 
 def test_the_hosts_own_settings_are_read(home):

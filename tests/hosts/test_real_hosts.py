@@ -118,11 +118,9 @@ def test_claude_code_loads_the_skill_fires_the_gate_and_dreams(make_home, ways):
             claude(home, url, "-p", *words, *tools, cwd=cwd, path=f"{Path(sys.executable).parent}:")
 
         if "plugin" in ways:
-            for name in (".claude-plugin", "hooks", "skills", "SKILL.md"):
-                copy = shutil.copytree if (BUNDLED / name).is_dir() else shutil.copy
-                (source := home.folder / "checkout").mkdir(exist_ok=True)
-                copy(BUNDLED / name, source / name, **({"symlinks": True} if copy is shutil.copytree else {}))
-            claude(home, url, "plugin", "validate", source)
+            for name in (".claude-plugin", "hooks", "skills"):
+                shutil.copytree(BUNDLED / name, (source := home.folder / "checkout") / name, symlinks=True)
+            claude(home, url, "plugin", "validate", source, "--strict")
             claude(home, url, "plugin", "marketplace", "add", source)
             claude(home, url, "plugin", "install", "autodream@autodream")
         if "install" in ways:

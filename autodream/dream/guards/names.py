@@ -18,7 +18,7 @@ _SUBJECT = re.compile(
 
 def unknown_names(new: str, known: str, cited: str, speakers: set[str]) -> list[str]:
     """Capitalised words in `new` that `known` lacks. A line's first, only if another name went missing."""
-    familiar, kept = content_words(known), content_words(new)
+    kept = content_words(new)
     candidates = _capitalised(new)
     if any(not content_words(name) <= kept for name in (*_capitalised(cited), *speakers)):
         first = re.findall(_WORD, new)[:1] if len(sentences(new)) == 1 and not speakers else subjects(new)
@@ -26,6 +26,7 @@ def unknown_names(new: str, known: str, cited: str, speakers: set[str]) -> list[
             name for name in first if name.istitle() and not name.endswith(("s", "ed", "ing", "ly"))
         ]
     taken = " ".join(literal.text for literal in literals(new))
+    familiar = content_words(known) if candidates else set()
     return [
         name
         for name in dict.fromkeys(candidates)

@@ -3,9 +3,10 @@
 import hashlib
 from collections.abc import Iterator
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from autodream.credentials import MASK, secret_spans
 from autodream.dream.edits import Edit, holds_lines
-from autodream.dream.guards.doubts import warnings as warnings
 from autodream.dream.guards.grounding import Ground, block_texts, cited_texts
 from autodream.dream.guards.survival import Survivors, restates
 from autodream.dream.log import Event
@@ -13,6 +14,7 @@ from autodream.dream.plan import Action, Problem
 from autodream.memory.literals import Literal, literals
 from autodream.memory.words import negations, normalise, sentences, shorten
 
+_NEAR = 2_000
 _DECIDED = {
     "held": "this edit already waits for the operator's review",
     "rejected": "the operator rejected this edit",
@@ -61,6 +63,10 @@ def signature(edit: Edit) -> str:
 
 def dropped_literals(edit: Edit) -> list[Literal]:
     before, after = edit.whole_lines()
+    # Only what stands near the change can be dropped, and a line can be very long.
+    same_start = max(0, Prefix.similarity(before, after) - _NEAR)
+    same_end = max(0, Postfix.similarity(before, after) - _NEAR)
+    before, after = (text[same_start : len(text) - same_end] for text in (before, after))
     kept = Ground([(after, None)])
     return [literal for literal in literals(before) if not kept.holds(literal)]
 
