@@ -55,7 +55,7 @@ def runs(data: Path) -> list[tuple[str, Callable[[], list[object]]]]:
         ("dream_speed", list),
         ("host_speed", lambda: ["gate"]),
         ("host_speed", lambda: ["gather"]),
-        ("freshness_speed", list),
+        ("scan_speed", list),
         ("coverage_speed", list),
         ("year", list),
         ("gather_evidence", lambda: talks),

@@ -4,9 +4,9 @@ python -m benchmarks.host_speed gate
 python -m benchmarks.host_speed gather [MEGABYTES]
 """
 
+import json
 import os
 import random
-import shlex
 import statistics
 import subprocess
 import sys
@@ -52,7 +52,9 @@ def gate_rows(home: HostHome, sessions: int) -> None:
             os.utime(home.transcripts(home.path) / f"s{number}.jsonl", (at.timestamp() + 1,) * 2)
     commands = {home.name: home.trigger()[0]}
     if home.name == "claude-code":
-        commands["claude-code, as a plugin"] = f"sh {shlex.quote(str(BUNDLED / 'hooks/gate.sh'))} || true"
+        os.environ["CLAUDE_PLUGIN_ROOT"] = str(BUNDLED)
+        [group] = json.loads((BUNDLED / "hooks/hooks.json").read_text())["hooks"]["UserPromptSubmit"]
+        commands["claude-code, as a plugin"] = group["hooks"][0]["command"]
     (last := home.host.root / "state/autodream-last.txt").parent.mkdir()
     for name, command in commands.items():
         last.write_text(ago(hours=5).isoformat())

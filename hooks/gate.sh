@@ -1,6 +1,7 @@
 #!/bin/sh
 # The Claude Code plugin's hook. A plugin brings no Python packages, so this finds the installed autodream,
 # remembers where it is, and runs its gate. If there is none, it says so once.
+# It is sourced, because a second shell would take the silent gate past its budget.
 data=${CLAUDE_PLUGIN_DATA:-${CLAUDE_CONFIG_DIR:-$HOME/.claude}/plugins/data/autodream}
 
 run_remembered() {
@@ -22,7 +23,7 @@ print(sys.executable, gate.__file__, sep="\n")' 2>/dev/null); then
 done
 
 if mkdir "$data/told" 2>/dev/null; then
-    root=$(printf %s "${CLAUDE_PLUGIN_ROOT:-${0%/hooks/*}}" | sed 's/["\\]/\\&/g')
+    root=$(printf %s "$CLAUDE_PLUGIN_ROOT" | sed 's/["\\]/\\&/g')
     printf '{"systemMessage": "%s %s"}\n' \
         "The autodream plugin is idle until its Python package is installed (Python 3.11 or later)." \
         "Run: pipx install '$root'"

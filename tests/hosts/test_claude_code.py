@@ -148,7 +148,7 @@ def test_old_text_makes_room_only_for_its_own_kind_and_lost_prompts_are_counted(
     assert [text for speaker, text in home.said() if speaker == "tool"] == ["Output 3.", "Output 4."]
     spoken = [text for speaker, text in home.said() if speaker == "operator"]
     assert spoken == ["Never deploy at night.", "Word 3.", "Word 4."]
-    assert "3 of the oldest prompts" in home.run("doctor").stdout
+    assert home.host.read_history(None).skipped == {"of the oldest prompts, for lack of room": 3}
 
 
 def test_the_hosts_own_settings_are_read(home):

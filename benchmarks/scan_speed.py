@@ -1,16 +1,15 @@
-"""The cost of the freshness check, as the input grows tenfold.
+"""The cost of a whole scan, as the input grows tenfold.
 
-python -m benchmarks.freshness_speed
+python -m benchmarks.scan_speed
 """
 
 import tempfile
 from pathlib import Path
 
-from benchmarks.freshness_scan import FRESHNESS_ONLY
 from benchmarks.synthetic_repo import build, report
 
 for scale in (1, 10):
     with tempfile.TemporaryDirectory() as folder:
         build(Path(folder), commits=1_000 * scale, files=500 * scale, statements=200 * scale)
         print(f"{1_000 * scale:,} commits, {500 * scale:,} files, {200 * scale:,} statements")
-        report(Path(folder), *FRESHNESS_ONLY)
+        report(Path(folder), "scan")
