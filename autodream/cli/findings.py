@@ -102,7 +102,10 @@ def accept(as_json: bool, **decision: Any) -> None:
         say_json(stored.as_json())
     elif stored.finding.draft:
         say(drafted_plan(stored))
-        warn(f"Accepted {stored.id}. Check this plan, then give it to `autodream apply` during a dream.")
+        warn(
+            f"Accepted {stored.id}. The next dream is shown it. To apply the checked plan yourself:\n"
+            "autodream orient --force && autodream apply PLAN && autodream record"
+        )
     else:
         warn(f"Accepted {stored.id}. It has no drafted edit; a plan's action can name it as its `finding`.")
 

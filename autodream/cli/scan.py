@@ -16,8 +16,10 @@ from autodream.cli.worklist import SHORT_LIST, show_worklist
 from autodream.errors import AutodreamError
 
 if TYPE_CHECKING:
-    from autodream.findings.store import StoredFinding
+    from autodream.detectors.batch import Report
     from autodream.hosts.home import Home
+
+_IN_JSON = ("questions", "new", "resolved", "model_calls", "warnings", "errors")
 
 
 def _kinds(_: click.Context, option: click.Parameter, names: tuple[str, ...]) -> set[str]:
@@ -96,14 +98,14 @@ def scan(
     if form == "sarif":
         say_json(as_sarif(report.worklist, _block_paths(home)))
     elif form == "json":
-        counts = {name: value for name, value in vars(report).items() if name != "worklist"}
+        counts = {name: getattr(report, name) for name in _IN_JSON}
         findings = [stored.as_json() for stored in report.worklist]
         say_json({"ran": True, "open": len(findings), **counts, "findings": findings})
     else:
         say(f"{len(report.worklist)} open, {report.new} new, {report.resolved} resolved.")
         failing_first = sorted(report.worklist, key=lambda stored: stored.finding.kind not in fail_on)
         show_worklist(failing_first[:SHORT_LIST], len(report.worklist), report.questions)
-    if errors := report.errors + _failures(report.worklist, fail_on):
+    if errors := report.errors + _failures(report, fail_on):
         raise AutodreamError("\n".join(errors))
 
 
@@ -121,8 +123,14 @@ def _block_paths(home: Home) -> dict[str, str]:
     return {block.id: Path(os.path.relpath(block.path, top)).as_posix() for block in blocks}
 
 
-def _failures(worklist: list[StoredFinding], kinds: set[str]) -> list[str]:
-    if failing := [stored.finding.kind for stored in worklist if stored.finding.kind in kinds]:
-        names = ", ".join(sorted(set(failing)))
-        return [f"--fail-on: {len(failing)} open ({names}). Fix each cause, or dismiss the finding."]
-    return []
+def _failures(report: Report, kinds: set[str]) -> list[str]:
+    failures = []
+    for state, found in (("open", report.worklist), ("accepted but not fixed", report.unfixed)):
+        if failing := [stored.finding.kind for stored in found if stored.finding.kind in kinds]:
+            names = ", ".join(sorted(set(failing)))
+            failures.append(
+                f"--fail-on: {len(failing)} {state} ({names}). Fix each cause, or dismiss the finding."
+            )
+    if kinds and report.unreadable:
+        failures.append(f"--fail-on: {', '.join(report.unreadable)} could not be checked. See above.")
+    return failures

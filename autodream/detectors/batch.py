@@ -9,9 +9,9 @@ from filelock import FileLock, Timeout
 
 from autodream.detectors.context import Scan
 from autodream.detectors.fingerprint import fingerprint
-from autodream.detectors.runner import LAST_SCAN, run_detectors
+from autodream.detectors.runner import run_detectors
 from autodream.errors import AutodreamError
-from autodream.findings.store import FindingStore, StoredFinding
+from autodream.findings.store import LAST_SCAN, FindingStore, StoredFinding
 from autodream.history.message import Message
 from autodream.hosts.home import Home
 from autodream.sources.git import Repository
@@ -22,6 +22,8 @@ Say = Callable[[str], None]
 @dataclass
 class Report:
     worklist: list[StoredFinding] = field(default_factory=list)
+    unfixed: list[StoredFinding] = field(default_factory=list)  # accepted, and still wrong
+    unreadable: list[str] = field(default_factory=list)  # blocks
     questions: int = 0
     new: int = 0
     resolved: int = 0
@@ -52,6 +54,9 @@ class Batch:
             if self.home.settings.model:
                 self._judge(store, self.home.settings.model)
             self.report.worklist = self._enabled(store.worklist())
+            self.report.unfixed = self._enabled(store.unfixed())
+            for stored in self.report.unfixed:
+                self._warn(f"Accepted, but not yet fixed in {stored.finding.block}: {stored.finding.claim}")
             self.report.questions = len(self._enabled(store.questions()))
             after = {stored.id for stored in self.report.worklist}
             self.report.new = len(after - before)
@@ -79,8 +84,11 @@ class Batch:
     def _detect(self, store: FindingStore, github: Path | None) -> None:
         home, cache = self.home, self.home.data / "cache"
         memory = home.host.read_memory()
+        self.report.unreadable = list(memory.unreadable)
         for block_id, cause in memory.unreadable.items():
             self._warn(f"Skipped {block_id}: {cause}")
+        for message in home.host.unmatched_settings():
+            self._warn(message)
 
         def read_messages() -> list[Message]:
             history = home.host.read_history(None)

@@ -8,6 +8,7 @@ from autodream.detectors.context import Scan
 from autodream.detectors.coverage.ranking import coverage_map
 from autodream.detectors.history_needed import whole_history
 from autodream.findings.finding import Evidence, Finding
+from autodream.sources.file_kinds import is_test
 
 TOP_ROWS = 10
 MIN_COMMITS = 3  # With fewer, a file tops the map only because the repository is new.
@@ -21,7 +22,7 @@ def detect(scan: Scan) -> Iterator[Finding]:
     with whole_history(scan) as repo:
         found = coverage_map(repo, scan.blocks)
         for row in found.files[:TOP_ROWS]:
-            if row.notes or row.commits < MIN_COMMITS or _BUMPED.search(row.path):
+            if row.notes or row.commits < MIN_COMMITS or _BUMPED.search(row.path) or is_test(row.path):
                 continue
             yield Finding(
                 kind="coverage_gap",

@@ -1,5 +1,6 @@
 """What memory says twice: exact copies, near copies, and twin blocks."""
 
+import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from autodream.credentials import mask
+from autodream.detectors.anchors.paths import are_nested
 from autodream.detectors.context import Scan
 from autodream.detectors.copies import Copy, redundant_copies
 from autodream.detectors.meaning import FIELD, length, mean_the_same, stands_alone
@@ -39,7 +41,8 @@ def detect(scan: Scan) -> Iterable[Finding]:
     sizes = Counter(note.block.id for note in lines)
     by_blocks: defaultdict[tuple[str, str], list[Pair]] = defaultdict(list)
     for first, second in _alike(lines):
-        by_blocks[first.block.id, second.block.id].append((first, second))
+        if _can_meet(first.block, second.block):
+            by_blocks[first.block.id, second.block.id].append((first, second))
     for (one, other), pairs in by_blocks.items():
         shared = min(len(set(side)) for side in zip(*pairs, strict=True))
         share = shared / min(sizes[one], sizes[other])
@@ -47,6 +50,12 @@ def detect(scan: Scan) -> Iterable[Finding]:
             yield _twins(pairs, shared, share)
         else:
             yield from (_near(*pair) for pair in pairs if settled.isdisjoint(pair) and _worth_a_look(*pair))
+
+
+def _can_meet(one: Block, other: Block) -> bool:
+    """The instruction files of two packages are each loaded alone, so each must say it."""
+    apart = not are_nested(posixpath.dirname(one.id), posixpath.dirname(other.id))
+    return not (apart and all(block.instructions and not block.always_loaded for block in (one, other)))
 
 
 def _comparable(notes: list[Note]) -> list[Note]:

@@ -30,6 +30,12 @@ _NO_SUBJECT = re.compile(
     rf"|(?!always)[a-z]+(?:ed|ing|ly|[^su\W]s) (?!{VERB})(?![\w-]+ (?:is|are|runs?)\b)"
 )
 _GENERAL = re.compile(r"(?:all|always|never|use|do|don't|keep|run|we|i|\w+s (?:are|go|run|have|must))\b")
+# An order to do something once, as opposed to a rule that says when.
+_STEP = re.compile(
+    r"(?!.*\b(?:always|never|before|after|when\w*|every|each|only|not|don't)\b)"
+    r"(?:then )?(?:(?!use |keep |prefer |avoid )[a-z]+(?<!s) (?:the|an?|all|it|your|our)\b"
+    r"|(?:run|re-?run|restart|reboot|wait|check|verify|click|press|open|log|commit|push|git|make|npm) )"
+)
 _POINTS_BACK = re.compile(
     r"\b(?:he|she|him|his|her|they|them|their|this|these|those|here|above|below)\b|^its?\b|^[他她它这那彼]"
 )
@@ -54,7 +60,21 @@ def _may_begin_entry(note: Note) -> bool:
     return not _leans_on_context(note) and not _GENERAL.match(note.plain)
 
 
+def _are_two_steps(first: Note, second: Note) -> bool:
+    """Whether a procedure does one thing twice, with another step between."""
+    if first.block is not second.block or not _STEP.match(first.plain):
+        return False
+    earlier, later = sorted((first, second), key=lambda note: note.statement.start)
+    following = earlier.next
+    is_step = following and following.plain != later.plain and _STEP.match(following.plain)
+    return bool(
+        is_step or (later.previous and later.previous is not earlier and _STEP.match(later.previous.plain))
+    )
+
+
 def mean_the_same(first: Note, second: Note) -> bool:
+    if _are_two_steps(first, second):
+        return False
     if first.statement.shape == "heading" or stands_alone(first):
         return scope(first) == scope(second) and not in_two_entries(first, second)
     if first.block is not second.block or first.parent is not second.parent:

@@ -33,7 +33,8 @@ def _finding(block: Block, budget: int, entries: list[Note]) -> Finding:
         claim += f" and the host loads {block.limit:,}, so it is cut off at line {line}."
         signals, impact = ["cut off"], 0.9
     elif size > budget:
-        claim += f", over the {budget:,} that the setting block_limit allows it."
+        allowed = "" if block.always_loaded else " (twice its value, for a file that is read on demand)"
+        claim += f", over the {budget:,} that the setting block_limit allows it{allowed}."
         signals, impact = ["over budget"], 0.5 if block.always_loaded else 0.2
     else:
         claim += " that go into every prompt."

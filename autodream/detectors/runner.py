@@ -8,10 +8,7 @@ from autodream.detectors.context import Incomplete, Scan
 from autodream.detectors.table import DETECTORS, Detector, kinds_named
 from autodream.errors import AutodreamError
 from autodream.findings.finding import Finding
-from autodream.findings.store import FindingStore, StoredFinding
-
-# Under this key the store remembers the input that it reflects. Any run of a detector voids that.
-LAST_SCAN = "last scan"
+from autodream.findings.store import LAST_SCAN, FindingStore, StoredFinding
 
 
 @dataclass

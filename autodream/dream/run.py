@@ -60,6 +60,7 @@ def run_alone(home: Home, *, write: bool) -> Run:
         outcome = _rehearse(home, store, proven)
     result.needs_judgement = [stored for stored in found if stored not in proven]
     result.entries, result.diff = outcome.entries, outcome.diff
+    _mark_approved(_needing_no_review(home, result.entries))
     if write and proven:
         result.dream = dream_id = _start(home, preview=False)
         try:
@@ -71,7 +72,9 @@ def run_alone(home: Home, *, write: bool) -> Run:
         except BaseException:
             abort(home, dream_id=dream_id, reason="`run` failed.")
             raise
-        _approve_instruction_files(home, result.entries)
+        if theirs := _needing_no_review(home, result.entries):
+            approve(home, [entry.id or "" for entry in theirs], by="run --apply")
+            _mark_approved(theirs)
         result.written = True
     return result
 
@@ -173,14 +176,15 @@ def _rehearse(home: Home, store: FindingStore, proven: list[StoredFinding]) -> O
                 del proven[number - 1]
 
 
-def _approve_instruction_files(home: Home, entries: list[Entry]) -> None:
+def _needing_no_review(home: Home, entries: list[Entry]) -> list[Entry]:
     """The operator has asked for these very edits, so their own files need no second approval."""
     theirs = {block.id for block in home.host.read_memory().blocks.values() if block.instructions}
     doubted = {
         e.block for e in entries if any(not why.startswith(("operator", "block")) for why in e.held_by or [])
     }
-    approved = [entry for entry in entries if entry.held_by and entry.block in theirs - doubted]
-    if approved:
-        approve(home, [entry.id or "" for entry in approved], by="run --apply")
-    for entry in approved:
+    return [entry for entry in entries if entry.held_by and entry.block in theirs - doubted]
+
+
+def _mark_approved(entries: list[Entry]) -> None:
+    for entry in entries:
         entry.event, entry.held_by = "approved", None

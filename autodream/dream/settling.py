@@ -34,7 +34,10 @@ def follow_log(home: Home, entries: Sequence[Entry]) -> None:
             if entry.finding not in known:
                 continue
             if entry.event in ("applied", "approved"):
-                store.decide(entry.finding, "accepted", by=by, why=entry.reason or f"Approved {entry.id}.")
+                why = entry.reason or f"Approved {entry.id}."
+                stored = store.decide(entry.finding, "accepted", by=by, why=why)
+                if entry.action != "flag":
+                    store.note_edit(stored)
             elif (
                 entry.event == "undone"
                 and entry.action == "flag"

@@ -15,8 +15,14 @@ from autodream.memory.redactions import Redactions
 
 __all__ = ["FindingStore", "StoredFinding"]
 CLOSED_KEPT = 100  # for each detector. One that recurs is simply found again; decisions are kept for ever.
+# Under this key the store remembers the input that it reflects. A detector's run or a decision voids that.
+LAST_SCAN = "last scan"
+# While a detector reports one of these, memory is still wrong, even if the finding was accepted.
+_REFERENCES = ("stale_reference", "relocated_reference")
+_UNFIXED, _EDITED = "unfixed", "edited"
 _UNDECIDED = "status IN ('open', 'expired')"
-_LISTED = "status = 'open' AND kind NOT IN (SELECT kind FROM disabled_kinds)"
+_ENABLED = "kind NOT IN (SELECT kind FROM disabled_kinds)"
+_ACCEPTED_REFERENCES = f"status = 'accepted' AND kind IN {_REFERENCES}"
 
 
 class FindingStore:
@@ -48,6 +54,11 @@ class FindingStore:
         """Findings and questions alike, oldest decision first."""
         return sorted(self._database.read("status = 'dismissed'"), key=lambda s: s.decided_at or s.first_seen)
 
+    def unfixed(self) -> list[StoredFinding]:
+        """The accepted references that the last scan still saw."""
+        accepted = self._database.read(f"{_ACCEPTED_REFERENCES} AND {_ENABLED}")
+        return [stored for stored in accepted if self.recall(f"acceptance {stored.id}") == _UNFIXED]
+
     def get(self, finding_id: str) -> StoredFinding:
         """The finding or question whose id is, or starts with, this."""
         prefix = finding_id.strip().lower()
@@ -77,6 +88,15 @@ class FindingStore:
                     self._database.write(dataclasses.replace(stored, status="resolved"))
                 elif stored.status == "open" and has_decayed(stored, self.now):
                     self._database.write(dataclasses.replace(stored, status="expired"))
+            for stored in self._database.read(f"detector = ? AND {_ACCEPTED_REFERENCES}", detector):
+                if stored.id not in seen and gone(stored.finding):
+                    self.note_edit(stored)
+
+    def note_edit(self, stored: StoredFinding) -> None:
+        """Memory was changed for this finding. If a reference is then reported again, it reopens."""
+        if stored.finding.kind in _REFERENCES:
+            self.remember(f"acceptance {stored.id}", _EDITED)
+            self.remember(LAST_SCAN, "")
 
     def disable(self, kinds: Iterable[str]) -> None:
         """Keep these kinds, and no others, off the worklist. Their rows stay as they are."""
@@ -100,6 +120,7 @@ class FindingStore:
                     rank=0,
                 )
                 self._database.write(stored)
+                self.remember(LAST_SCAN, "")
         return stored
 
     def reopen(self, finding_id: str) -> None:
@@ -110,6 +131,7 @@ class FindingStore:
                 self._database.write(
                     StoredFinding(old.id, old.finding, self.now, "open", old.detector, old.verdict)
                 )
+                self.remember(f"acceptance {old.id}", _UNFIXED)
 
     def set_verdict(self, asked: StoredFinding, verdict: Verdict | None) -> None:
         with self._database.transaction():
@@ -150,7 +172,9 @@ class FindingStore:
         return lambda text: redactions.scrub(storable(text))
 
     def _open(self) -> list[StoredFinding]:
-        return [stored for stored in self._ranked(_LISTED) if stored.status == "open"]
+        return [
+            stored for stored in self._ranked(f"status = 'open' AND {_ENABLED}") if stored.status == "open"
+        ]
 
     def _ranked(self, where: str) -> list[StoredFinding]:
         return ranked(map(self._aged, self._database.read(where)), self.now)
@@ -167,6 +191,8 @@ class FindingStore:
                 known = old
             elif old.status in ("open", "expired"):
                 self._database.write(dataclasses.replace(old, status="superseded"))
+        if known and finding.kind in _REFERENCES and self._has_recurred(known):
+            known = None
         if known and known.status not in ("resolved", "superseded"):
             new = dataclasses.replace(
                 known,
@@ -178,3 +204,11 @@ class FindingStore:
         if (new := self._aged(new)) != known:
             self._database.write(new)
         return new.id
+
+    def _has_recurred(self, reported: StoredFinding) -> bool:
+        if reported.status != "accepted":
+            return False
+        key = f"acceptance {reported.id}"
+        was_edited = self.recall(key) == _EDITED
+        self.remember(key, _UNFIXED)
+        return was_edited

@@ -82,6 +82,10 @@ class Host(ABC):
     def checks(self) -> list[Check]:
         return []
 
+    def unmatched_settings(self) -> list[str]:
+        """A warning for each setting that names files which are not there."""
+        return []
+
     def speaker_of(self, *names: str) -> Speaker:
         """Whether a human, known by these names and ids, is an operator."""
         operators = {operator.casefold() for operator in self.settings.operators}

@@ -71,9 +71,12 @@ class Markdown(Host):
         return read_chat(self, since) if self.settings.history else History()
 
     def checks(self) -> list[Check]:
+        return [Check("warning", message) for message in self.unmatched_settings()]
+
+    def unmatched_settings(self) -> list[str]:
         from autodream.hosts.chat_log import files_named
 
-        names = _candidates(self.home, self._globs)
+        names = _candidates(self.home, self._globs) if self._globs else []
         unmatched = [
             (setting, glob)
             for setting, globs in (("memory", self.settings.memory), ("limits", list(self.settings.limits)))
@@ -82,7 +85,7 @@ class Markdown(Host):
         ]
         unmatched += [("history", glob) for glob in self.settings.history if not files_named(self.home, glob)]
         return [
-            Check("warning", f"The setting {setting} names {glob}, which matches no file in {self.home}.")
+            f"The setting {setting} names {glob}, which matches no file in {self.home}."
             for setting, glob in unmatched
         ]
 

@@ -136,3 +136,31 @@ def test_a_finding_that_a_dream_resolved_reopens_once_memory_is_as_it_was(repo):
     assert [each["status"] for each in stale(repo)] == ["resolved"]
     autodream(repo.path, "scan")
     assert [each["status"] for each in stale(repo)] == ["open"]
+
+
+def test_an_accepted_reference_fails_the_check_until_it_is_fixed(repo):
+    autodream(repo.path, "scan")
+    autodream(repo.path, "findings", "accept", stale(repo)[0]["id"])
+    for _ in ("detected", "remembered"):
+        assert "1 accepted but not fixed" in autodream(repo.path, "scan", "--fail-on", "any", status=1).stderr
+    assert [each["status"] for each in stale(repo)] == ["accepted"]
+    repo.write({"AGENTS.md": "# Notes\n"})
+    autodream(repo.path, "scan", "--fail-on", "any")
+    repo.write({"AGENTS.md": NOTES})
+    assert "1 open" in autodream(repo.path, "scan", "--fail-on", "any", status=1).stderr
+
+
+def test_a_fixed_path_that_comes_back_reopens(repo):
+    repo.commit("Note", {"AGENTS.md": "- Run `scripts/test.sh` first.\n"})
+    repo.move("scripts/test.sh", "tools/test.sh")
+    autodream(repo.path, "scan")
+    assert "[held]" not in autodream(repo.path, "run").stdout
+    autodream(repo.path, "run", "--apply")
+    repo.git("checkout", "AGENTS.md")
+    assert "1 open (relocated" in autodream(repo.path, "scan", "--fail-on", "any", status=1).stderr
+
+
+def test_a_check_does_not_pass_on_memory_that_it_could_not_read(repo):
+    repo.write({"AGENTS.md": "- café\n".encode("cp1252"), "autodream.toml": 'memory = ["nope/*.md"]'})
+    said = autodream(repo.path, "scan", "--fail-on", "any", status=1).stderr
+    assert "AGENTS.md could not be checked" in said and "nope/*.md, which matches no file" in said

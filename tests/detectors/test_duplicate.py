@@ -55,6 +55,8 @@ def test_a_repeated_section_goes_as_one_span():
         "Ana\nRemote on most Fridays.\n\nBen\nRemote on most Fridays.\n",
         "## Do\n- Push straight to the main branch.\n## Do not\n- Push straight to the main branch.\n",
         f"## Staging\n{FACT}## Production\n{FACT}",
+        "- Restart the database server.\n- Apply the patch.\n- Restart the database server.\n",
+        "1. Run the whole test suite.\n2. Bump the version.\n3. Run the whole test suite.\n",
         f"**2026-05-01**\n{FACT}\n**2026-05-02**\n{FACT}",
     ],
 )
@@ -133,3 +135,10 @@ def test_proven_drafts_apply_together_and_every_line_survives(texts):
         cuts[draft["block"]].append(cut)
     left = "\n".join(splice(text, cuts[name]) for name, text in blocks.items())
     assert {*map(plain_line, left.split("\n"))} == {*map(plain_line, "\n".join(texts).split("\n"))}
+
+
+@pytest.mark.parametrize(("other", "count"), [("web/AGENTS.md", 0), ("api/db/AGENTS.md", 1)])
+def test_the_instructions_of_two_packages_may_say_the_same(other, count):
+    line = "- The integration tests need a running database and take about ten minutes.\n"
+    blocks = (block(name, line, instructions=True, always_loaded=False) for name in ("api/AGENTS.md", other))
+    assert len(found(duplicate, *blocks)) == count

@@ -78,6 +78,10 @@ def healed(repo, block="AGENTS.md"):
         ("Call `refund()` to undo.", "refund"),
         ("Set `PAY_MODE=test` first.", "PAY_MODE"),
         ("Run `npm run lint:css`.", "lint:css"),
+        ("Start at `/src/shop/pay.py`.", "src/shop/pay.py"),
+        ("Write `from shop.pay import fee`.", "shop/pay.py"),
+        ("For an example of a refund, see `src/shop/pay.py`.", "src/shop/pay.py"),
+        ("Do not use `src/shop/pay.py` directly.", "src/shop/pay.py"),
         ("```sh\nmake all && make release\n```", "release"),
     ],
 )
@@ -101,6 +105,14 @@ def test_a_name_that_is_gone_is_reported_with_the_commit_that_removed_it(repo, n
         "`src/shop/pay.py` was removed.",
         "We no longer call `charge_card()`.",
         "Do not use `scripts/deploy.sh`.",
+        "Do not recreate `scripts/deploy.sh`.",
+        "We used to keep fees in `src/shop/pay.py`.",
+        "We removed `scripts/deploy.sh` and `src/shop/pay.py`.",
+        "The `scripts/deploy.sh` and `src/shop/pay.py` files have been deleted.",
+        "- `scripts/deploy.sh` (removed in May)",
+        "`src/shop/pay.py` no longer exists, and `scripts/deploy.sh` does not exist.",
+        "In Django's repository, look at `scripts/deploy.sh`.",
+        "The routes are `/api/pay.py` and `/etc/deploy.sh`.",
         "## Changelog\n\n- Sped up `src/shop/pay.py`",
         "In the billing repo, `scripts/deploy.sh` ships it.",
         "The bundle is `build/out.js`.",
@@ -271,3 +283,63 @@ def test_a_command_beside_a_drawn_tree_is_no_entry_of_it(repo):
         "AGENTS.md: scripts",
         "AGENTS.md: scripts/deploy.sh",
     ]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Old cards are removed by `src/shop/pay.py`.",
+        "`src/shop/pay.py` replaced the old till.",
+        "Cards no longer expire, see `src/shop/pay.py`.",
+        "Add the fee to `src/shop/pay.py` if it does not exist.",
+        "Keep `src/shop/pay.py` in step with upstream.",
+        "## Deprecated calls\n\nThe shim is in `src/shop/pay.py`.",
+        "## Examples\n\nRun `python src/shop/pay.py`.",
+    ],
+)
+def test_talk_of_something_gone_excuses_a_name_only_if_it_was_written_since(repo, note):
+    after_the_cleanup(repo, note)
+    assert [finding.subject for finding in found(repo)] == ["AGENTS.md: src/shop/pay.py"]
+    repo.commit("Revise", {"AGENTS.md": note + " Mind that."})
+    assert found(repo) == []
+
+
+def test_an_empty_marker_moves_only_with_the_files_beside_it(repo):
+    note = "See `a/__init__.py` and `b/__init__.py`."
+    start = {"a/__init__.py": "", "a/pay.py": PAY, "b/__init__.py": "", "b/cart.py": "size = 1\n"}
+    repo.commit("Start", start | {"AGENTS.md": note})
+    repo.commit("Shuffle", {"a": None, "b": None, "c/__init__.py": "", "d/__init__.py": "", "d/pay.py": PAY})
+    assert [finding.draft and finding.draft["new"] for finding in found(repo)] == ["d/__init__.py", None]
+
+
+def test_a_namesake_in_another_package_an_example_or_a_comment_excuses_nothing(repo):
+    scripts = '{"scripts": {"e2e": "x"}}'
+    kept = {"b/src/config.ts": "b", "b/package.json": scripts, "examples/src/main.py": "c"}
+    notes = {
+        "a/AGENTS.md": "Edit `src/config.ts`, then `npm run e2e`.",
+        "AGENTS.md": "`src/main.py` has `charge_card`.",
+    }
+    repo.commit(
+        "Start", kept | notes | {"a/src/config.ts": "a", "a/package.json": scripts, "src/main.py": PAY}
+    )
+    repo.commit(
+        "Cut", {"a/src": None, "a/package.json": "{}", "src": None, "till.py": "# charge_card went\n"}
+    )
+    assert {finding.subject for finding in found(repo)} == {
+        "a/AGENTS.md: src/config.ts",
+        "a/AGENTS.md: e2e",
+        "AGENTS.md: src/main.py",
+        "AGENTS.md: charge_card",
+    }
+
+
+def test_every_line_that_names_a_lost_path_is_evidence(repo):
+    after_the_cleanup(repo, "- Pay in `src/shop/pay.py`.\n- Test `src/shop/pay.py` well.")
+    (finding,) = found(repo)
+    assert [each.source for each in finding.evidence if ":" in each.source] == ["AGENTS.md:1", "AGENTS.md:2"]
+
+
+def test_a_link_with_a_space_heals(repo):
+    repo.commit("Start", {"docs/my guide.md": PAY, "AGENTS.md": "[guide](docs/my%20guide.md)"})
+    repo.move("docs/my guide.md", "manual/my guide.md")
+    assert healed(repo) == "[guide](manual/my%20guide.md)"

@@ -147,6 +147,9 @@ def test_the_draft_keeps_other_peoples_markup_inert(mine):
         ("Closing in favour of #9, because this one would be slower.", 0),
         ("Closing as stale, since it cannot be merged.", 0),
         ("Thanks anyway.", 0),
+        ("Closing: we won't move to Redis because billing needs transactions.", 1),
+        ("NACK, billing needs transactions.", 1),
+        ("Closing because I don't have time to work on this anymore.", 0),
     ],
 )
 def test_only_a_close_with_a_reason_is_a_rejection(mine, last, count):
@@ -205,3 +208,20 @@ def test_a_reverted_secret_reaches_no_cache(repo, tmp_path):
     stored = b"".join(path.read_bytes() for path in (tmp_path / "cache").iterdir())
     assert b"password" in stored
     assert b"hunter2" not in stored
+
+
+def test_a_refusal_may_say_that_something_was_removed(mine):
+    assert mine(pull(1, PROPOSAL, ("author", "No, decimals were removed last year because they are slow.")))
+
+
+@pytest.mark.parametrize(
+    ("message", "reason"),
+    [
+        ("Revert the cache because it deadlocks\n\nThis reverts commit {}.", "because it deadlocks"),
+        ("revert: use a cache\n\nIt serves old totals under load.", "old totals"),
+    ],
+)
+def test_a_revert_may_be_worded_by_hand(mine, repo, message, reason):
+    tried = repo.commit("feat: use a cache", {"cart.py": CART + "cached_totals = Cache(seconds=60)\n"})
+    repo.commit(message.format(tried), {"cart.py": CART})
+    assert reason in mine(repo=repo)[0].evidence[1].quote

@@ -160,7 +160,8 @@ def _in_code(
             yield Anchor("target", command["name"], statement, *command.span("name"), form, runner)
     for token in _TOKEN_IN_CODE.finditer(text, *span):
         before = text[max(span[0], token.start() - 30) : token.start()]
-        if re.search(r"python[\d.]* -m +$", before) and "." in token[0]:
+        imported = before.strip() == "from" and text.startswith(" import ", token.end()) and form == "code"
+        if (imported or re.search(r"python[\d.]* -m +$", before)) and "." in token[0][1:]:
             yield Anchor("path", token[0].replace(".", "/") + ".py", statement, *token.span(), "module")
             continue
         first_word = not before.strip(" $") and token[0].startswith(("./", ".\\"))
@@ -181,6 +182,9 @@ def _path(statement: Statement, token: re.Match[str], form: Form, folder: str) -
     start = token.start()
     if written.startswith("@") and _FILE_NAME.search(written):  # an import of a file
         written, start = written[1:], start + 1
+    elif written.startswith("/") and _FILE_NAME.search(written):
+        # From the repository's top, or else a route or a system's file: as weak a claim as a sample's.
+        written, start, form = written[1:], start + 1, "sample"
     name = written.replace("\\", "/")
     if not _PATH.fullmatch(name) or "..." in name or not ("/" in name or _FILE_NAME.search(name)):
         return None

@@ -43,6 +43,12 @@ def folders_of(path: str) -> Iterator[str]:
         yield path
 
 
+def are_nested(folder: str, other: str) -> bool:
+    """Whether one is, or lies in, the other. The top is ""."""
+    outer, inner = sorted((folder, other), key=len)
+    return not outer or f"{inner}/".startswith(f"{outer}/")
+
+
 def readings(anchor: Anchor, note: str) -> dict[str, str]:
     """The paths that an anchor in the file `note` names outright, each with the folder it is read from."""
     beside = posixpath.dirname(note)

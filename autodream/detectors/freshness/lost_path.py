@@ -82,7 +82,7 @@ def _replacement(lost: Lost, now: str) -> str:
     if anchor.form == "tree":
         parent = lost.path.removesuffix(anchor.written)
         return now.removeprefix(parent) if posixpath.dirname(now) == posixpath.dirname(lost.path) else ""
-    if not re.fullmatch(r"[\w./@+-]+", now) or "%" in anchor.written:
+    if not re.fullmatch(r"[\w ./@+-]+" if anchor.form == "link" else r"[\w./@+-]+", now):
         return ""
     inside = (
         now.startswith(f"{base}/") or anchor.form == "link" or anchor.scope or anchor.name.startswith("..")
@@ -93,4 +93,4 @@ def _replacement(lost: Lost, now: str) -> str:
         return module if module.partition(".")[0] == anchor.name.partition("/")[0] else ""
     if anchor.written.startswith(("./", ".\\")) and not text.startswith(".."):
         text = f"./{text}"
-    return text.replace("/", "\\") if "\\" in anchor.written else text
+    return text.replace("/", "\\") if "\\" in anchor.written else text.replace(" ", "%20")

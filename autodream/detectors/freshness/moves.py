@@ -1,11 +1,15 @@
 """What became of each path that the repository once had."""
 
+import posixpath
 from collections import Counter, defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
 from autodream.detectors.anchors.paths import PathIndex, folders_of
 from autodream.sources.git import Change, Commit, Repository
+
+# These are mostly empty or alike, so git pairs any that leaves with any that arrives.
+_MARKERS = {"__init__.py", "py.typed", ".gitkeep", ".keep"}
 
 
 class Event(NamedTuple):
@@ -71,8 +75,7 @@ class Moves:
 
     def _follow(self, event: Event) -> Fate:
         """The end of a chain of renames."""
-        while event.change.status == "R":
-            path = event.change.path
+        while event.change.status == "R" and (path := _destination(event)):
             later = [other for other in self._departures.get(path, ()) if other.age < event.age]
             if not later:
                 return Fate(event.commit, path if path in self.present else "")
@@ -90,3 +93,18 @@ class Moves:
     @cached_property
     def _sizes(self) -> Counter[str]:
         return Counter(folder for file in self.present.files for folder in folders_of(file))
+
+
+def _destination(rename: Event) -> str:
+    """A marker goes where the files beside it went, and nowhere if they were deleted."""
+    folder, name = posixpath.split(rename.change.old_path)
+    if name not in _MARKERS:
+        return rename.change.path
+    changes = rename.commit.changes
+    leaving = (change for change in changes if change.status in "DR" and change != rename.change)
+    beside = [change for change in leaving if posixpath.dirname(change.old_path or change.path) == folder]
+    if not beside:
+        return rename.change.path
+    followed = {posixpath.join(posixpath.dirname(change.path), name) for change in beside if change.old_path}
+    arrived = followed.intersection(change.path for change in changes if change.status != "D")
+    return rename.change.path if rename.change.path in arrived else min(arrived, default="")

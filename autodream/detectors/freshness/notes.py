@@ -43,11 +43,14 @@ class Notes:
         sha = self._blame(self.place(anchor)).get(line.strip())
         return self.moves.commits[self.moves.age[sha]] if sha in self.moves.age else None
 
+    def written_before(self, anchor: Anchor, commit: Commit) -> bool:
+        written = self.written_at(anchor)
+        return written is not None and self.moves.age[written.sha] > self.moves.age[commit.sha]
+
     def named_before(self, anchor: Anchor, commit: Commit) -> bool:
         """Whether the note already held this name just before the commit."""
         if not self.is_tracked(anchor):
-            written = self.written_at(anchor)
-            return written is not None and self.moves.age[written.sha] > self.moves.age[commit.sha]
+            return self.written_before(anchor, commit)
         if (key := (self.place(anchor), commit.sha)) not in self._past:
             # A note that was copied to a new name often leaves a link under its old one.
             names = [self.moves.path_before(key[0], commit), *self._links.get(posixpath.dirname(key[0]), ())]

@@ -55,7 +55,8 @@ def _look_up(notes: Notes, anchor: Anchor) -> Lost | None:
             fate = notes.moves.fate(path)
             if in_package and anchor.form != "link":
                 # Written after the move, it is relative to the package that now holds it.
-                stale = fate.now in in_package and notes.named_before(anchor, fate.commit)
+                are_namesakes = bool(base) or all(map(_SPECIMEN.search, in_package))
+                stale = (fate.now in in_package or are_namesakes) and notes.named_before(anchor, fate.commit)
                 return Lost(anchor, path, fate, base, True) if stale else None
             return Lost(anchor, path, fate, base, True)
     if in_package or anchor.form == "sample":

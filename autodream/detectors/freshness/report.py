@@ -1,19 +1,20 @@
 """From what became of an anchor to a finding."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from autodream.credentials import mask
 from autodream.detectors.anchors.anchor import Anchor
-from autodream.detectors.anchors.cues import is_excused
+from autodream.detectors.anchors.cues import is_excused, may_know_it_is_gone
 from autodream.detectors.freshness.notes import Notes
 from autodream.findings.finding import Evidence, Finding, Kind, Question
 from autodream.memory.words import shorten
 from autodream.sources.git import Commit
 
 MAX_CHANGE_CHARS = 1_500
+_MORE_PLACES = 10
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,31 @@ class Drift:
 
 def findings_of(drifts: Iterable[Drift], notes: Notes) -> Iterator[Finding]:
     """One finding for a name in a block, but one for each place that has an exact fix."""
-    seen: Counter[tuple[str, str, str]] = Counter()
-    for drift in _joined(drift for drift in drifts if not is_excused(drift.anchor)):
-        seen[key := (drift.kind, drift.anchor.statement.block, drift.name)] += 1
-        if seen[key] == 1 or drift.replacement:
-            yield _finding(drift, seen[key], notes)
+    by_name = defaultdict(list)
+    for drift in _joined(drift for drift in drifts if _is_claimed(drift, notes)):
+        by_name[drift.kind, drift.anchor.statement.block, drift.name].append(drift)
+    for first, *others in by_name.values():
+        finding = _finding(first, 1, notes)
+        places = [_place(other.anchor) for other in others if not other.replacement][:_MORE_PLACES]
+        yield replace(finding, evidence=tuple(dict.fromkeys([*finding.evidence, *places])))
+        yield from (_finding(other, nth, notes) for nth, other in enumerate(others, 2) if other.replacement)
+
+
+def _is_claimed(drift: Drift, notes: Notes) -> bool:
+    """A line that is older than the change cannot be telling of it, whatever its words."""
+    if is_excused(drift.anchor):
+        return False
+    if not may_know_it_is_gone(drift.anchor):
+        return True
+    return bool(drift.commit and notes.written_before(drift.anchor, drift.commit))
+
+
+def _line(anchor: Anchor) -> int:
+    return anchor.statement.line + anchor.statement.text.count("\n", 0, anchor.start)
+
+
+def _place(anchor: Anchor) -> Evidence:
+    return Evidence(f"{anchor.statement.block}:{_line(anchor)}", mask(anchor.statement.text.strip()))
 
 
 def _joined(drifts: Iterable[Drift]) -> list[Drift]:
@@ -60,10 +81,8 @@ def _joined(drifts: Iterable[Drift]) -> list[Drift]:
 
 
 def _finding(drift: Drift, nth: int, notes: Notes) -> Finding:
-    statement = drift.anchor.statement
-    block = notes.blocks[statement.block]
-    line = statement.line + statement.text.count("\n", 0, drift.anchor.start)
-    said, change = mask(statement.text.strip()), mask(drift.change)[:MAX_CHANGE_CHARS]
+    block = notes.blocks[drift.anchor.statement.block]
+    place, change = _place(drift.anchor), mask(drift.change)[:MAX_CHANGE_CHARS]
     source, cause, story = "working tree", "", change
     if drift.commit and drift.commit.sha:
         source = f"commit {drift.commit.sha}"
@@ -80,14 +99,14 @@ def _finding(drift: Drift, nth: int, notes: Notes) -> Finding:
         gist=f"{drift.name} {drift.state}",
         confidence=drift.confidence,
         impact=(0.3 if drift.kind == "changed_anchor" else 0.6) + 0.2 * block.always_loaded,
-        evidence=(Evidence(f"{block.id}:{line}", said), Evidence(source, change)),
+        evidence=(place, Evidence(source, change)),
         signals=(drift.signal,),
         block=block.id,
-        line=line,
+        line=_line(drift.anchor),
         files=drift.files,
         draft=draft,
         proven=draft is not None,
-        question=Question("still_holds", {"statement": said, "change": story}),
+        question=Question("still_holds", {"statement": place.quote, "change": story}),
     )
 
 

@@ -46,7 +46,8 @@ def lost_symbols(
     traces = _traces(notes.repo, leads)
     for anchor in missing:
         if found := traces.get(anchor.name):
-            trace = next((trace for trace in found if trace.defined), found[0])
+            text = anchor.statement.text
+            trace = min(found, key=lambda trace: (not trace.defined, trace.path not in text))
             if _was_ours(notes, anchor, trace):
                 yield _removed(anchor, trace)
     homes = homes_of(notes.repo, {name for name, _, _ in misplaced if name in traces}, held)

@@ -1,10 +1,12 @@
 """Scripts and make targets that are gone."""
 
-from collections import defaultdict
+import posixpath
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import cache
 
 from autodream.detectors.anchors.anchor import Anchor
+from autodream.detectors.anchors.paths import are_nested
 from autodream.detectors.freshness.notes import Notes
 from autodream.detectors.freshness.report import Drift
 from autodream.sources.file_kinds import is_foreign
@@ -19,18 +21,20 @@ def lost_targets(notes: Notes, anchors: list[Anchor]) -> Iterator[Drift]:
         for path in {*notes.moves.changes, *notes.repo.files}
         if runner_of(path) in runners and not is_foreign(path)
     ]
-    offered = defaultdict(set)
-    for path, names in contents.current(
-        notes.repo, "targets", notes.present.files.intersection(manifests), targets
-    ):
-        offered[runner_of(path)].update(names)
-    patterns = {runner: [name for name in names if "*" in name] for runner, names in offered.items()}
-    missing = [
-        anchor
-        for anchor in anchors
-        if anchor.name not in offered[anchor.scope]
-        and not any(fnmatchcase(anchor.name, pattern) for pattern in patterns.get(anchor.scope, ()))
-    ]
+    present = dict(
+        contents.current(notes.repo, "targets", notes.present.files.intersection(manifests), targets)
+    )
+
+    @cache
+    def offered(runner: str, folder: str) -> tuple[set[str], list[str]]:
+        names = {name for path in present if _serves(path, runner, folder) for name in present[path]}
+        return names, [name for name in names if "*" in name]
+
+    def is_missing(anchor: Anchor) -> bool:
+        names, patterns = offered(anchor.scope, _folder(notes, anchor))
+        return anchor.name not in names and not any(fnmatchcase(anchor.name, each) for each in patterns)
+
+    missing = list(filter(is_missing, anchors))
     if not missing:
         return
     # Newest first, so the first edit that began with the target is the one that removed it.
@@ -42,13 +46,10 @@ def lost_targets(notes: Notes, anchors: list[Anchor]) -> Iterator[Drift]:
         (edit.commit.parents[0], edit.change.old_path or edit.change.path): edit.commit for edit in edits
     }
     before = contents.past(notes.repo, "targets", versions, targets)
-    last = {
-        (runner_of(version[1]), name): version
-        for version in reversed(versions)
-        for name in before.get(version, ())
-    }
     for anchor in missing:
-        if version := last.get((anchor.scope, anchor.name)):
+        folder = _folder(notes, anchor)
+        had_it = (version for version in versions if anchor.name in before.get(version, ()))
+        if version := next((each for each in had_it if _serves(each[1], anchor.scope, folder)), None):
             path = version[1]
             what, change = f"was removed from {path}", f"removed {anchor.name} from {path}"
             yield Drift(
@@ -62,3 +63,15 @@ def lost_targets(notes: Notes, anchors: list[Anchor]) -> Iterator[Drift]:
                 "target removed",
                 (path,),
             )
+
+
+def _folder(notes: Notes, anchor: Anchor) -> str:
+    """The package that a note lies in. A note outside any package speaks for them all."""
+    folder = posixpath.dirname(notes.place(anchor))
+    manifests = ("package.json", "Makefile", "justfile")
+    return folder if any(f"{folder}/{name}" in notes.present for name in manifests) else ""
+
+
+def _serves(manifest: str, runner: str, folder: str) -> bool:
+    """A package's note does not mean the scripts of the packages beside it."""
+    return runner_of(manifest) == runner and are_nested(posixpath.dirname(manifest), folder)

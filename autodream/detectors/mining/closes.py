@@ -21,10 +21,18 @@ _NO_DECISION = re.compile(
     r"|inactiv\w+|abandon\w*"
     r"|(?:merged|included|fixed|done|addressed|solved|resolved|implemented|landed|continued) (?:\w+ )?"
     r"(?:in|into|by|as|via|with)|cherry-?pick\w*|picked up|up for grabs|by (?:mistake|accident)|accidental\w*"
-    r"|wrong (?:repo\w*|branch)|rebase\w*|for now|no time"
+    r"|wrong (?:repo\w*|branch)|rebase\w*|for now"
+    r"|(?:no|have|have the|out of|lack of) (?:time|bandwidth|energy)|(?:lost|no longer) interest\w*"
     r"|out of date|outdated|incomplete)\b"
 )
 _VERDICT = re.compile(r"\b(?:clos(?:e|ing)|nack|won't|reject\w*|declin\w+|decided)\b")
+# A verdict, and enough words after it to be its reason.
+_REFUSAL = re.compile(
+    r"(?:^(?:closing\W+)?(?:nack|rejected|declined|won't (?:fix|merge|do))\b"
+    r"|\bwe(?: won't| will not|'re not going to| are not going to| decided (?:not|against))\b"
+    r"|\bclosing\b.{0,40}\b(?:because|since)\b|\bagainst (?:our|that|the) (?:\w+ )?polic)"
+    r"(?:\S*(?: \S+){3}|y)"
+)
 
 
 def closed_with_a_reason(items: Sequence[Item], code: Code | None) -> Iterator[Rejection]:
@@ -64,6 +72,7 @@ def _reason(comments: tuple[Comment, ...]) -> Quote | None:
     said = [prose_of(comment) for comment in comments]
     if any(_NO_DECISION.search(each.words) or cues.DEFERRAL.search(each.words) for each in said[-2:]):
         return None
-    objecting = (each for each in said[::-1] if any(cue.search(each.words) for cue in cues.OBJECTIONS))
-    reason = best_quote(objecting, cues.REASONS)
+    objections = (*cues.OBJECTIONS, _REFUSAL)
+    objecting = (each for each in said[::-1] if any(cue.search(each.words) for cue in objections))
+    reason = best_quote(objecting, (*cues.REASONS, _REFUSAL, _REFUSAL))
     return reason if reason and reason.fit > 1 else None

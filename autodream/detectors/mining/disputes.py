@@ -1,6 +1,7 @@
 """Reading a review thread: what was proposed, what was said against it, and how it ended."""
 
 import math
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from autodream.sources.github.records import Thread
 LENGTH = "it is discussed at length"
 _ARGUED_CHARS = 200
 _DEBATE_CHARS = 800  # a debate covers several proposals, so no one phrase tells how it ended
+_REFUSES = re.compile(r"(?:no|nope)[,.:]|i(?:'d| would) (?:rather|prefer) not\b|we can(?:no|')t\b")
 
 
 class Dispute(NamedTuple):
@@ -80,6 +82,7 @@ def _is_adopted(replies: list[Prose], proposer: str, author: str) -> bool:
             before = (each for each in replies[:index] if each.author == proposer)
             return (
                 bool(cues.ADOPTION.search(turn.opening))
+                and not _REFUSES.match(turn.opening)
                 and not cues.RESERVATION.search(turn.words)
                 and not any(cues.CONCESSION.search(each.opening) for each in before)
             )

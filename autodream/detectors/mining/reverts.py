@@ -11,6 +11,7 @@ from autodream.findings.finding import Evidence
 from autodream.sources.git import Commit
 
 _SUBJECT = re.compile(r"(?:[\w()/-]+: )?(?:revert|back ?out)\b(?:\([\w/-]+\))?!?:? *(.+)", re.IGNORECASE)
+_DECLARED = re.compile(r'revert(?:\([\w/-]+\))?!?: |revert "', re.IGNORECASE)
 _TARGET = re.compile(r"reverts (?:commit )?([\da-f]{7,64})\b", re.IGNORECASE)
 # What git and forges write, and trailers.
 _BOILERPLATE = re.compile(
@@ -31,7 +32,7 @@ def reverted_with_a_reason(code: Code) -> Iterator[Rejection]:
         if commit.sha[:7] in restored or title.startswith(('Revert "', 'Reapply "')):
             continue
         again = code.subjects.get(title)
-        is_exact = bool(_target(commit) or again)
+        is_exact = bool(_target(commit) or again or _DECLARED.match(commit.subject))
         reason = _reason(commit)
         # "Revert" is also said loosely of an ordinary fix, so that needs a stronger reason.
         if not reason or (not is_exact and reason.fit <= 1):
@@ -72,6 +73,10 @@ def _undone(commit: Commit, code: Code) -> str:
 def _reason(commit: Commit) -> Quote | None:
     if _TEMPORARY.search(_BOILERPLATE.sub("", f"{commit.subject}\n{commit.body}")):
         return None
-    parts = (Prose(part, f"commit {commit.sha[:12]}") for part in _BOILERPLATE.split(commit.body))
+    texts = _BOILERPLATE.split(commit.body)
+    # What stands in quotes is the subject of the change itself.
+    if cues.BECAUSE.search(commit.subject.rpartition('"')[2].lower()):
+        texts.insert(0, commit.subject)
+    parts = (Prose(text, f"commit {commit.sha[:12]}") for text in texts)
     said = [prose for prose in parts if len(prose.words.split()) >= _REASON_WORDS]
     return best_quote(said, (*cues.REASONS, cues.CAUSE, cues.DEFECT)) or (said[0].best(()) if said else None)

@@ -18,6 +18,7 @@ from autodream.sources.git.repository import Repository
 
 _MAX_LINE = 1_000  # a longer one is data or minified code
 _SPACED = bytes(byte if byte > 127 or re.match(rb"\w", bytes([byte])) else 32 for byte in range(256))
+_COMMENT_LINE = re.compile(rb"^[ \t]*(?:# |//|/\*|\* |-- ).*", re.MULTILINE)
 _PATCH = ["-p", "-U0", "--no-renames", "--diff-filter=MD", "--no-ext-diff", "--no-textconv", "--no-color"]
 _PATCH += ["--no-prefix", "--ignore-submodules"]
 
@@ -28,7 +29,7 @@ class Removal(NamedTuple):
 
 
 def holders(repo: Repository, names: set[str], leave_out: Container[str] = ()) -> dict[str, list[str]]:
-    """For each name that stands as a word in some file, those files. Documents do not count."""
+    """For each name that stands as a word in some file, those files. Documents and comments do not count."""
     found = defaultdict(list)
     digests = {crc32(name.encode()): name for name in names}
     paths = (
@@ -84,7 +85,7 @@ def _read_patches(patches: Iterable[bytes]) -> Iterator[tuple[str, dict[str, str
     for line in patches:
         if line[0] in sides:
             if len(line) < _MAX_LINE:
-                sides[line[0]].append(line)
+                sides[line[0]].append(line[1:])
         elif line.startswith(b"diff "):
             sides = {}
         elif line.startswith(b"--- "):
@@ -99,14 +100,18 @@ def _read_patches(patches: Iterable[bytes]) -> Iterator[tuple[str, dict[str, str
 
 def _net_removed(files: dict[str, dict[int, list[bytes]]]) -> dict[str, str]:
     return {
-        path: _packed(_words(b"".join(sides[ord("-")])) - _words(b"".join(sides[ord("+")])))
+        path: _packed(_code_words(b"".join(sides[ord("-")])) - _code_words(b"".join(sides[ord("+")])))
         for path, sides in files.items()
         if sides[ord("-")] and not file_kinds.is_foreign(path)
     }
 
 
 def _summary(path: str, text: str) -> str:
-    return _packed(_words(text.encode()))
+    return _packed((_code_words if file_kinds.is_source(path) else _words)(text.encode()))
+
+
+def _code_words(source: bytes) -> set[bytes]:
+    return _words(_COMMENT_LINE.sub(b"", source))
 
 
 def _words(data: bytes) -> set[bytes]:
