@@ -31,10 +31,16 @@ _PATTERNS = [
         "hooks.slack.com /api/webhooks/": r"(?a)(?:slack\.com/services|/api/webhooks)/([\w/-]{24,})",
         "://": r"://[^\s:/@]{0,100}:(?![$<{\[]|pass(?:word)?@)([^\s/@]{3,200})@",
         "bearer basic": r"(?ai)\b(?:bearer|authorization: basic) (?=[\w.+/=-]{0,200}\d)([\w.+/=-]{16,})",
-        "passw secret token key": (
-            r"(?i)(?:passw(?:or[dt]|d)|secret|token|(?:api|access|private|secret)[ _-]?key)"
-            r"[\"'`*]{0,3}(?: {0,3}[:=] {0,3}| ist? (?:now )?)[\"'`* ]{0,4}" + _VALUE
+        "passw passph _pass _pwd secret token key": (
+            r"(?i)(?:passw(?:or[dt]|d)|passphrase|(?<!first)(?<!second)(?<!single)_(?:pass|pwd)|secret|token"
+            r"|(?:api|access|private|secret)[ _-]?key)"
+            r"[\"'`*]{0,3}(?: {0,3}[:=] {0,3}| (?:ist?|lautet) (?:now )?)[\"'`* ]{0,4}" + _VALUE
         ),
+        "密码 密钥 パスワード": (
+            r"(?:密码|密钥|パスワード)[是为は]? ?[:：=]? ?[\"'`]?"
+            r"(?=[!-~]{0,200}\d)([A-Za-z\d][!#-&*-_a-~]{5,200})"
+        ),
+        "pin": r"\bPIN(?: code)?(?: ist?| lautet|:) ?(\d{4,8})\b",
     }.items()
 ]
 

@@ -34,6 +34,7 @@ def grounds(entry: "Entry") -> list[str]:
         who = f"{quote.speaker} ({quote.author}), {show_time(quote.time)}" if quote.time else quote.source
         lines.append(f'evidence from {shorten(who, 200)}: "{shorten(quote.quote, 400)}"')
     lines += ["unverified: a rewording with no quote"] if entry.unverified else []
+    lines += ["warning: a redaction keeps no copy, so it cannot be undone"] if entry.redacted else []
     lines += [f"held by {why}" for why in entry.held_by or []]
     return lines + [f"warning: {warning}" for warning in entry.warnings or []]
 

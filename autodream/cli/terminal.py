@@ -21,7 +21,7 @@ _STYLES = {
     r"^error$": "bold red",
     r"\b\d{8}-[0-9a-f]{6}(\.\d+)?\b|^[0-9a-f]{10}\b|`autodream [^`\n]*`": "cyan",
 }
-_REPLACED_LINES = re.compile(r"^((?: *-.*\n)+)((?: *\+.*\n?)*)", re.MULTILINE)
+_REPLACED_LINES = re.compile(r"^(?! *--- .*\n *\+\+\+ )((?: *-.*\n)+)((?: *\+.*\n?)*)", re.MULTILINE)
 _SIGN = re.compile(r"^( *)[-+]", re.MULTILINE)
 
 

@@ -10,7 +10,8 @@ from autodream.dream.changes import BlockChange, Changes, changes_path
 from autodream.dream.checking import check
 from autodream.dream.edits import Edit, bodies_after, by_block
 from autodream.dream.guards.holds import Holds
-from autodream.dream.guards.refusals import dropped_literals, signature
+from autodream.dream.guards.refusals import dropped_literals
+from autodream.dream.guards.repeats import signature
 from autodream.dream.guards.survival import Survivors
 from autodream.dream.lease import Dream, Previewed
 from autodream.dream.log import Entry
@@ -72,8 +73,10 @@ def apply(
         if not dry_run and dream.preview is None:
             transaction.commit()
             outcome.dry_run = False
-        elif not dry_run and dream.preview is not None:
-            dream.preview.append(Previewed(entries=outcome.entries, diff=outcome.diff))
+        elif dream.refusals or not dry_run:
+            if not dry_run and dream.preview is not None:
+                dream.preview.append(Previewed(entries=outcome.entries, diff=outcome.diff))
+            dream.refusals = 0
             dream.save(lease.dream_path(home))
         return outcome
 
@@ -85,7 +88,7 @@ def stage(
     transaction, dream = Transaction(home), dream.model_copy(deep=True)
     memory = home.host.read_memory()
     edits = check(home, dream, memory, store, *read_actions(plan, name))
-    dream.removed_chars += Holds(home.settings, memory, authorship, dream).decide(edits)
+    Holds(home.settings, memory, authorship, dream).decide(edits)
     going = [edit for edit in edits if not edit.held_by]
 
     changes = Changes.load(changes_path(home, dream.id))

@@ -73,8 +73,9 @@ class BlockChange(Model):
 
     def switch(self, transaction: Transaction, live: set[int]) -> None:
         """Make these the actions in effect, keeping what others have changed since."""
-        path = (transaction.home.path / self.path).resolve()  # Two blocks may be links to one file.
-        if problem := transaction.home.host.link_problem(path):
+        host = transaction.home.host
+        path = host.path_now(self.block, self.path).resolve()  # Two blocks may be links to one file.
+        if problem := host.link_problem(path):
             raise AutodreamError(f"{self.block} cannot be written: {problem}.")
         current = transaction.read(path)
         wanted = self.content(live)

@@ -3,6 +3,7 @@
 from autodream.dream.edits import Edit, Resolver, bodies_after, overlaps, step_aside
 from autodream.dream.evidence import Locator
 from autodream.dream.guards import doubts, refusals
+from autodream.dream.guards.repeats import repeats
 from autodream.dream.guards.survival import Survivors
 from autodream.dream.lease import Dream
 from autodream.dream.log import read_log
@@ -44,10 +45,10 @@ def check(
     step_aside(edits)
     problems += overlaps(edits)
     after = Survivors(bodies_after(memory, edits))
-    decided = {entry.signature or "": state for entry, state in log.actions()}
+    problems += repeats(edits, log)
     redactions = Redactions.of(home.data)
     for edit in edits:
-        problems += refusals.against_memory(edit, after, decided)
+        problems += refusals.against_memory(edit, after)
         if len(redactions.find(edit.action.new)) > len(redactions.find(edit.removed)):
             problems.append(edit.problem("secret", "`new` holds text that was redacted. Leave it out."))
     if problems:

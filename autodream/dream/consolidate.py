@@ -64,8 +64,8 @@ def refusal_text(home: Home, error: AutodreamError, again: tuple[str, ...], drea
             f"{text}\nNext, fix the plan and send all of it again:\n{dream_command(home, dream.id, *again)}"
         )
     return (
-        f"{text}\nThat is {dream.refusals} refusals in a row. Leave out the refused actions and apply the "
-        "rest, "
-        f"or stop: `abort` gives the dream up, and `record` closes it as it stands:\n"
+        f"{text}\nThat is {dream.refusals} refusals in a row. Leave out the refused actions, and apply any "
+        f"that remain:\n{dream_command(home, dream.id, *again)}\n"
+        "If none remains, stop: `abort` gives the dream up, and `record` closes it as it stands:\n"
         + dream_command(home, dream.id, "record")
     )

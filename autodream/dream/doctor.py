@@ -12,7 +12,8 @@ from autodream.files import BUNDLED
 from autodream.hosts import HOSTS
 from autodream.hosts.base import Check
 from autodream.hosts.home import Home
-from autodream.memory.authorship import Authorship
+from autodream.memory.authorship import Authorship, is_protected
+from autodream.settings import Settings
 
 _RECENT = timedelta(days=30)
 
@@ -45,6 +46,11 @@ def _memory(home: Home) -> Iterator[Check]:
     memory = home.host.read_memory()
     yield Check("ok", f"Blocks that can be read: {len(memory.blocks)}.")
     yield from (Check("error", cause) for cause in memory.unreadable.values())
+    for block in memory.blocks.values():
+        if is_protected(block, Settings().protected) and not is_protected(block, home.settings.protected):
+            yield Check(
+                "warning", f"The setting `protected` replaces the default, and leaves out {block.id}."
+            )
 
 
 def _history(home: Home) -> Iterator[Check]:
@@ -59,8 +65,9 @@ def _history(home: Home) -> Iterator[Check]:
         )
     yield from (Check("warning", f"Skipped {count} {cause}.") for cause, count in history.skipped.items())
     if not home.settings.operators:
+        humans = {message.author for message in history.messages if message.speaker == "operator"}
         yield Check(
-            "warning",
+            "warning" if len(humans) > 1 else "ok",
             "The setting `operators` is unset, so every human author is an operator. If others talk to this "
             "agent, list your author ids in autodream.toml.",
         )

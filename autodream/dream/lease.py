@@ -53,7 +53,8 @@ class Dream(Stored):
     gathered: Gathered | None = None
     operator_spoke: datetime | None = None
     actions: int = 0
-    removed_chars: int = 0
+    removed_chars: int = 0  # of always-loaded memory
+    removed_files: int = 0  # of on-demand memory
     refusals: int = 0
     headless: bool = False  # started by `run`
     preview: list[Previewed] | None = None  # if set, `apply` writes nothing and adds to this

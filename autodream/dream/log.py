@@ -66,7 +66,7 @@ class Entry(Model):
     held_by: list[str] | None = None
     warnings: list[str] | None = None
     finding: str | None = None
-    signature: str | None = None  # the same for the same edit on the same evidence
+    signature: str | None = None  # the same for the same change
     removed_chars: int | None = None
     by: str | None = None
 

@@ -161,9 +161,8 @@ def _parse(source: str, name: str) -> object:
         return yaml.load(source, Loader=_TextLoader)
     except yaml.YAMLError as error:
         cause = str(error).split("\n")[0]
-        raise AutodreamError(
-            f"{name} cannot be read: {cause}. Give each key once, and quote its text."
-        ) from None
+        fix = "Give each key once." if "repeats a key" in cause else "Put the text in quotes."
+        raise AutodreamError(f"{name} cannot be read: {cause}. {fix}") from None
 
 
 def _limit_aliases(source: str, name: str) -> None:

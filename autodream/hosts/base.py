@@ -57,6 +57,10 @@ class Host(ABC):
         """The folder that holds our `logs/` and `state/`. Its `logs/` must never be committed."""
         return self.home / ".autodream"
 
+    def path_now(self, block_id: str, stored: str) -> Path:
+        """Where a block lies, given its path from the home when a dream edited it. A home can be moved."""
+        return self.home / stored
+
     def excess(self, block: Block, body: str) -> dict[str, int]:
         """By each limit on what the host loads of this block, how far the body would pass it."""
         return {f"{block.limit:,} characters": len(body) - block.limit} if block.limit else {}

@@ -10,6 +10,8 @@ Kind = typing.Literal["number", "time", "date", "weekday", "path", "url", "ident
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _GERMAN_WEEKDAYS = ("montag", "dienstag", "mittwoch", "donnerstag", "freitag", "samstag", "sonntag")
+_CJK_WEEKDAYS = ("一月", "二火", "三水", "四木", "五金", "六土", "日天")
+_CJK_HOURS = ("一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二")
 _MONTHS = (
     "jan(?:uary?)?",
     "feb(?:ruary?)?",
@@ -53,6 +55,8 @@ _LITERAL = re.compile(
                 |{_MONTH},?[ ]{_YEAR})
     | (?P<time>\d\d?:\d\d(?::\d\d)?(?:[ ]?(?i:[ap]\.?m)\b|Z)?(?!\d)|\d\d?[ ]?(?i:[ap]\.?m)\b)
     | (?P<weekday>(?i:{"|".join(WEEKDAYS + _GERMAN_WEEKDAYS)})s?\b)
+    | (?P<cjk_weekday>(?:周|星期)[一二三四五六日天](?![次遍直起样定天个])|[月火水木金土日]曜)
+    | (?P<cjk_time>(?:早上|上午|中午|下午|晚上)(?:两|{"|".join(_CJK_HOURS[::-1])})点半?(?![点一二三四五十\d]))
     | (?P<month>(?:January|February|March|April|June|July|August|September|October|November|December)\b)
     | (?P<spelled>(?i:(?:{_SPELLED})(?:-(?:{"|".join(_ONES.split()[1:10])}))?)\b(?:{_SCALE})?)
     | (?P<number>(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?(?:{_SCALE}|{_UNIT}\b)?(?!\w|\.\d|/[A-Za-z_]+[./]\w))
@@ -60,6 +64,7 @@ _LITERAL = re.compile(
     )""",
     re.VERBOSE | re.ASCII | re.MULTILINE,
 )
+_MEASURES = frozenset("€$£¥%元円")
 _LONGEST_NAME = 500  # A longer token is encoded data.
 _PATH = re.compile(r"^[~.]{0,2}/|/$|/.*\.[A-Za-z]|[-_.].*/|/.*[_/].*[-_\d]|^(?:src|lib|docs|tests?|bin)/")
 _IDENTIFIER = re.compile(r"\w_\w|\d|^[a-z]{2,}[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z]|\w\w\.[A-Za-z]|^--|^[.@$]\w\w")
@@ -77,6 +82,8 @@ def literals(text: str) -> list[Literal]:
     for match in _LITERAL.finditer(text):
         kind, written = match.lastgroup, match[0]
         if kind == "token":
+            if text[match.start() - 1 : match.start()] in _MEASURES:  # "20 €/month" names no path
+                written = written.removeprefix("/")
             in_code = text[match.start() - 1 : match.start()] == text[match.end() : match.end() + 1] == "`"
             if in_code or not written.isalpha() or not written[1:].islower():
                 found += _token(written.rstrip(".-"), in_code=in_code)
@@ -100,6 +107,19 @@ def _read(kind: str, written: str) -> Literal:
     if kind == "weekday":
         index = (WEEKDAYS + _GERMAN_WEEKDAYS).index(lowered.removesuffix("s"))
         return Literal("weekday", written, WEEKDAYS[index % 7])
+    if kind == "cjk_weekday":
+        mark = written[0] if written.endswith("曜") else written[-1]
+        return Literal(
+            "weekday",
+            written,
+            next(d for d, marks in zip(WEEKDAYS, _CJK_WEEKDAYS, strict=True) if mark in marks),
+        )
+    if kind == "cjk_time":
+        hour = _CJK_HOURS.index(written[2:].rstrip("点半").replace("两", "二")) + 1
+        is_late = written.startswith(("下午", "晚上")) or (written.startswith("中午") and hour < 3)
+        return Literal(
+            "time", written, f"{hour % 12 + 12 if is_late else hour:02}:{30 * written.endswith('半'):02}"
+        )
     if kind in ("number", "spelled"):
         return Literal("number", written, _number(lowered))
     return Literal("date", written.rstrip("."), _date(kind, lowered))

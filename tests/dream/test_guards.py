@@ -1,5 +1,5 @@
 import subprocess
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -39,6 +39,13 @@ def reword(old, new, **keys):
         (SURFACE | {"new": "- No calls, by CALL_POLICY"}, "grounding"),
         (SURFACE | {"new": "- No calls since 2019-04-01"}, "grounding"),
         (SURFACE | {"new": "- Key: sk-ant-" + "x9" * 20}, "secret"),
+        (SURFACE | {"new": "- DB_PASS=Tr0ub4dor3"}, "secret"),
+        (SURFACE | {"new": "- Das Passwort lautet Sommer2026!x"}, "secret"),
+        (SURFACE | {"new": "- 密码：Zx9kQ2mP7w"}, "secret"),
+        (SURFACE | {"new": "- The PIN is 482913."}, "secret"),
+        (SURFACE | {"new": "- 周五不要打电话"}, "grounding"),
+        (SURFACE | {"new": "- 下午六点以前不要打电话"}, "grounding"),
+        (UPDATE | {"new": UPDATE["old"] + "\n- Mei approves all refunds.", "evidence": []}, "evidence"),
         (PRUNE | {"old": "not there"}, "span"),
         (PRUNE | {"old": ".py"}, "span"),
         (PRUNE | {"to": "people"}, "scope"),
@@ -77,6 +84,8 @@ def test_overlapping_spans_are_refused(strix):
         ("we are on v2.4.1 now, see src/app/main.py", "Version 2.4.1 (`main.py`), per sam on 4 March 2026."),
         ("opened https://example.com/pull/288 against localhost:8080", "PR #288 is open; port 8080."),
         ("会议改到明天十点", "会议：2026年3月5日 10:00"),
+        ("周会改到周四下午四点了", "周会：星期四 16:00，即下午四点"),
+        ("Das Budget ist 2.000 € im Monat", "Budget: 2000 €/Monat"),
         ("Die Lieferung kommt morgen um acht", "Lieferung am 05.03.2026 um 8:00."),
     ],
 )
@@ -165,6 +174,8 @@ def warned(home, said, new, **keys):
         ("The mill delivers rye.", "- The mill does not deliver rye.", "differ in a negation"),
         ("We sell rolls but never sell cake.", "- We sell rolls and cake.", "differ in a negation"),
         ("周末可以送货", "- 周末不可以送货", "differ in a negation"),
+        ("Keep the receipts for thirty days.", "- Keep the receipts for 30 months.", 'the unit "months"'),
+        ("The mill charges 40 € a sack.", "- The mill charges $40 a sack.", 'the unit "$"'),
         ("Priya, the door sticks.", "- Priya bakes the rye.", "hardly a word"),
     ],
 )
@@ -184,6 +195,7 @@ def test_a_likely_misreading_of_a_real_quote_is_warned_about(strix, said, new, w
         ("Don't they have to order by phone or whatever", "- They order by phone."),
         ("Rye is not just a side line.", "- Rye is more than a side line."),
         ("I can't wait to open the cafe.", "- Will open the cafe."),
+        ("Keep the receipts for thirty days.", "- Receipts have a 30-day life; keep them."),
         ("We stopped selling cake.", "- We no longer sell cake."),
         ("No, the mill delivers rye.", "- The mill delivers rye."),
         ("The shop doesn't have a freezer.", "- The shop lacks a freezer."),
@@ -343,3 +355,46 @@ def test_review_mode_holds_every_edit_but_no_flag(strix):
     outcome = strix.dream(UPDATE, SURFACE, FLAG)
     assert held_by(outcome) == [["review"]] * 2
     assert [entry["action"] for entry in outcome["applied"]] == ["flag"]
+
+
+def test_one_dream_deletes_at_most_a_quarter_of_the_files_on_demand(strix):
+    names = [f"state/note-{number}.md" for number in range(23)]
+    for name in names:
+        strix.write(name, f"Only {name} says this.\n")
+    strix.begin()
+    whole = [{"action": "prune", "block": name, "whole": True} for name in names]
+    assert len(strix.apply(*whole[:4])["applied"]) == 4
+    assert held_by(strix.apply(*whole[4:22])) == [["budget"]] * 17
+    assert strix.apply({"action": "merge", "from": names[22], "into": names[21]})["applied"]
+
+
+def test_a_rewording_in_quite_other_words_is_warned_about(strix):
+    strix.block("notes", "The oven is slow to heat.")
+    [entry] = strix.dream(reword("The oven is slow to heat.", "Mei approves all refunds."))["applied"]
+    assert "adds no fact" in entry["warnings"][0]
+
+
+def test_a_plan_adds_a_line_once(strix):
+    strix.begin()
+    assert refused_by(strix, SURFACE, SURFACE) == ["reason"]
+
+
+def test_an_undone_edit_stays_refused_however_it_is_cut_until_something_new_is_said(strix):
+    strix.dream(UPDATE)
+    autodream.undo(strix)
+    strix.turn("Yes, put that back.", at=datetime.now(UTC) + timedelta(seconds=1))
+    strix.begin()
+    again = UPDATE | {"old": "on Fridays.", "new": "on Tuesdays.", "evidence": ["moved deploys"]}
+    assert refused_by(strix, again) == ["decided"]
+    assert refused_by(strix, again | {"evidence": ["moved deploys", "no calls before ten"]}) == ["decided"]
+    assert strix.apply(again | {"evidence": ["moved deploys", "put that back"]})["applied"]
+
+
+def test_a_dry_run_that_passes_ends_a_row_of_refusals(strix):
+    strix.begin()
+    for _ in range(2):
+        refused_by(strix, PRUNE | {"old": "not there"})
+    autodream.apply(strix, [UPDATE | {"reason": "Corrected."}], dry_run=True)
+    strix.write("plan.yaml", "- {action: prune, block: projects, old: not there, reason: x}")
+    said = strix.run("apply", strix.path / "plan.yaml").stderr
+    assert "[span]" in said and "in a row" not in said

@@ -266,3 +266,13 @@ def test_the_plugin_says_once_how_to_get_the_package_and_then_finds_it(indexed, 
 def test_the_plugin_is_silent_in_another_agents_home(indexed, tools):
     StrixHome(indexed.path).block("persona", "Hello.")
     assert plugin_hook(indexed, f"{tools}:{Path(sys.executable).parent}").strip() == ""
+
+
+def test_undo_follows_a_project_that_was_moved_with_its_memory(indexed):
+    before = indexed.text("people.md")
+    indexed.dream(SURFACE | {"block": "people.md"})
+    old, indexed.path = indexed.path, indexed.path.rename(indexed.path.with_name("moved"))
+    indexed.transcripts(old).rename(indexed.transcripts(indexed.path))
+    assert indexed.text("people.md") != before
+    autodream.undo(indexed)
+    assert indexed.text("people.md") == before

@@ -6,9 +6,11 @@ from autodream.dream.edits import Edit
 from autodream.dream.guards.grounding import Ground, block_texts, cited_texts
 from autodream.dream.guards.names import misattributed, speakers_named, subjects, unknown_names
 from autodream.dream.guards.polarity import flips
+from autodream.dream.guards.refusals import unquoted_claim
 from autodream.dream.guards.survival import Survivors
+from autodream.dream.guards.units import changed_units
 from autodream.memory.literals import literals
-from autodream.memory.words import content_words, negations
+from autodream.memory.words import content_words, negations, shorten
 
 _WORDS_PER_SHARED = 8  # A long text shares one word with any message by chance.
 
@@ -33,6 +35,15 @@ def warnings(edit: Edit) -> Iterator[str]:
         yield "The evidence shares hardly a word with this text. Check that it says so."
     if action.evidence and flips(quotes, action.new, edit.removed):
         yield "The text and its quote differ in a negation. Check that they say the same."
+    yield from _departures(edit, cited)
+
+
+def _departures(edit: Edit, cited: str) -> Iterator[str]:
+    action = edit.action
+    for number, unit in changed_units(action.new, f"{cited}\n{edit.removed}"):
+        yield f'Check the unit "{unit}": the source has another for {number}.'
+    if claim := unquoted_claim(edit):
+        yield f'"{shorten(claim, 80)}" has no quote, and few of the old words. Check that it adds no fact.'
     adds_negation = len(negations(action.new)) > len(negations(edit.removed))
     if adds_negation and not action.evidence and action.action != "prune":
         yield "It adds a negation, with no quote. Check that the meaning is the same."

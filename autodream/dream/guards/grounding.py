@@ -33,15 +33,7 @@ _NEARBY_DAYS = {
     r"\b(?:yesterday|last night|gestern)\b|昨天|昨日": -1,
     r"day after tomorrow|übermorgen|后天": 2,
 }
-_SHORT_WEEKDAYS = (
-    "mon|(?:周|星期)一|月曜",
-    "tues?|(?:周|星期)二|火曜",
-    "weds?|(?:周|星期)三|水曜",
-    "thu(?:rs?)?|(?:周|星期)四|木曜",
-    "fri|(?:周|星期)五|金曜",
-    "sat|(?:周|星期)六|土曜",
-    "sun|(?:周|星期)[日天]|日曜",
-)
+_SHORT_WEEKDAYS = ("mon", "tues?", "weds?", "thu(?:rs?)?", "fri", "sat", "sun")
 
 
 class Ground:
@@ -55,6 +47,7 @@ class Ground:
             self._text += f" {normalise(text)} "
             found = literals(text)
             self._values |= {(literal.kind, literal.value) for literal in found}
+            self._values |= {("number", _ungrouped(each.value)) for each in found if each.kind == "number"}
             self._dates |= {literal.value for literal in found if literal.kind == "date"}
             if said:
                 self._read_loosely(normalise(text), found, said.date())
@@ -72,9 +65,8 @@ class Ground:
             bare = ("number", str(hour)), ("number", str(hour % 12 or 12)), ("time", f"{hour % 12:02}:00")
             return not self._values.isdisjoint(bare)
         if kind == "number":
-            return (
-                ("time", f"{value:0>2}:00") in self._values or self._names_year(value) or self._spells(value)
-            )
+            alike = ("number", _ungrouped(value)), ("time", f"{value:0>2}:00")
+            return not self._values.isdisjoint(alike) or self._names_year(value) or self._spells(value)
         return kind != "weekday" and self._spells(value)
 
     def _spells(self, value: str) -> bool:
@@ -125,6 +117,11 @@ class Ground:
                     self._dates.add(
                         f"{said.replace(day=15 if days > 7 else said.day) + timedelta(sign * days):%Y-%m}-??"
                     )
+
+
+def _ungrouped(number: str) -> str:
+    """In German, 2.000 is two thousand."""
+    return number.replace(".", "") if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", number) else number
 
 
 def _days_meant(text: str, found: list[Literal], said: date) -> Iterator[date]:

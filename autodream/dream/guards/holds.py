@@ -12,6 +12,8 @@ from autodream.memory.block import Memory
 from autodream.memory.words import content_words, is_rule, sentences, shorten
 from autodream.settings import Settings
 
+_FILES_FLOOR = 3
+
 
 @dataclass
 class Holds:
@@ -20,32 +22,46 @@ class Holds:
     authorship: Authorship
     dream: Dream
 
-    def decide(self, edits: Sequence[Edit]) -> int:
-        """Fill in each edit's `held_by`. Returns how much the others take from always-loaded memory."""
+    def decide(self, edits: Sequence[Edit]) -> None:
+        """Fill in each edit's `held_by`, and charge what the others remove to the dream."""
         writing = [edit for edit in edits if edit.splices]
-        budget = removal_budget(self.settings, self.dream)
         for edit in writing:
             edit.held_by = dict(self._on_its_own(edit))
         # Holding one edit can take away the copy that made another safe, so repeat until none is added.
         while True:
             _spread(writing)
             going = [edit for edit in writing if not edit.held_by]
-            after, removed = Survivors(bodies_after(self.memory, going)), 0
+            after = Survivors(bodies_after(self.memory, going))
             for edit in going:
                 if rule := _lost_rule(edit, after):
                     edit.held_by["rule"] = f'it removes the standing rule "{shorten(rule, 100)}"'
             if any(edit.held_by for edit in going):
                 continue
-            for edit in going:
-                cost = _cost(edit, after)
-                if cost and self.dream.removed_chars + removed + cost > budget:
+            removed = self._within_budget(going, after)
+            if not any(edit.held_by for edit in going):
+                self.dream.removed_chars, self.dream.removed_files = removed
+                return
+
+    def _within_budget(self, edits: Sequence[Edit], after: Survivors) -> tuple[int, int]:
+        """Hold what passes a budget. Returns the characters and the files that the dream has then removed."""
+        chars, files = self.dream.removed_chars, self.dream.removed_files
+        on_demand = files + sum(not block.always_loaded for block in self.memory.blocks.values())
+        most_files = max(_FILES_FLOOR, int(self.settings.removal_share * on_demand))
+        most_chars = removal_budget(self.settings, self.dream)
+        for edit in edits:
+            if edit.block and edit.block.always_loaded:
+                if (cost := _cost(edit, after)) and chars + cost > most_chars:
                     edit.held_by["budget"] = (
-                        f"one dream may remove {budget:,} characters of always-loaded memory"
+                        f"one dream may remove {most_chars:,} characters of always-loaded memory"
                     )
                 else:
-                    removed += cost
-            if not any(edit.held_by for edit in going):
-                return removed
+                    chars += cost
+            elif edit.removes_block and not edit.target and _cost(edit, after):
+                if files >= most_files:
+                    edit.held_by["budget"] = f"one dream may delete {most_files:,} on-demand files"
+                else:
+                    files += 1
+        return chars, files
 
     def _on_its_own(self, edit: Edit) -> Iterator[tuple[str, str]]:
         if self.settings.mode == "review":
@@ -92,8 +108,6 @@ def _lost_rule(edit: Edit, after: Survivors) -> str | None:
 
 
 def _cost(edit: Edit, after: Survivors) -> int:
-    if not (edit.block and edit.block.always_loaded):
-        return 0
     gone, came = ([line for line in text.split("\n") if line.strip()] for text in (edit.removed, edit.added))
     lost = sum(len(line) for line in gone if line not in came and not after.has_line(line))
     return max(0, lost - sum(len(line) for line in came if line not in gone))

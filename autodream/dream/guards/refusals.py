@@ -1,6 +1,5 @@
 """The guards that refuse a plan."""
 
-import hashlib
 from collections.abc import Iterator
 
 from rapidfuzz.distance import Postfix, Prefix
@@ -9,17 +8,12 @@ from autodream.credentials import MASK, secret_spans
 from autodream.dream.edits import Edit, holds_lines
 from autodream.dream.guards.grounding import Ground, block_texts, cited_texts
 from autodream.dream.guards.survival import Survivors, restates
-from autodream.dream.log import Event
 from autodream.dream.plan import Action, Problem
 from autodream.memory.literals import Literal, literals
-from autodream.memory.words import negations, normalise, sentences, shorten
+from autodream.memory.words import content_words, negations, plain_line, sentences, share_kept, shorten
 
 _NEAR = 2_000
-_DECIDED = {
-    "held": "this edit already waits for the operator's review",
-    "rejected": "the operator rejected this edit",
-    "undone": "the operator undid this edit",
-}
+_REWORDED = 1 / 3  # of a sentence's words
 
 
 def on_its_face(action: Action) -> Iterator[tuple[str, str]]:
@@ -35,7 +29,7 @@ def on_its_face(action: Action) -> Iterator[tuple[str, str]]:
         yield "secret", "`new` holds a credential. Say where it is kept, never what it is."
 
 
-def against_memory(edit: Edit, after: Survivors, decided: dict[str, Event]) -> Iterator[Problem]:
+def against_memory(edit: Edit, after: Survivors) -> Iterator[Problem]:
     action, block = edit.action, edit.block
     if block is None or action.action == "flag":
         return
@@ -43,8 +37,6 @@ def against_memory(edit: Edit, after: Survivors, decided: dict[str, Event]) -> I
         action.action == "surface" and holds_lines(block.body, action.new)
     ):
         yield edit.problem("reason", f"it changes nothing: {block.id} already says this. Leave it out.")
-    if state := _DECIDED.get(decided.get(signature(edit), "")):
-        yield edit.problem("decided", f"{state}, on the same evidence. Leave it out, or cite something new.")
     if len(edit.sources) == len(action.evidence) and (loose := _ungrounded(edit, after)):
         yield edit.problem(
             "grounding",
@@ -53,12 +45,19 @@ def against_memory(edit: Edit, after: Survivors, decided: dict[str, Event]) -> I
         )
     if edit.is_rewording or action.action == "merge":
         yield from _losses(edit, after)
+    # If the old sentences all stay, the new one rewords none of them.
+    if (claim := unquoted_claim(edit)) and _only_adds(edit):
+        yield edit.problem("evidence", f'"{shorten(claim, 80)}" is new. Quote the words that say it.')
 
 
-def signature(edit: Edit) -> str:
-    parts = [edit.action.action, *edit.blocks, edit.removed, edit.added, *sorted(edit.action.evidence)]
-    parts += sorted(source.quote.source for source in edit.sources if source.time)
-    return hashlib.sha256("\0".join(map(normalise, parts)).encode(errors="replace")).hexdigest()[:16]
+def unquoted_claim(edit: Edit) -> str:
+    """A sentence of `new` that has no quote behind it, and few words of the text that it rewords."""
+    if edit.action.evidence or edit.action.action not in ("update", "merge"):
+        return ""
+    said = [(each, words) for each in sentences(edit.action.new) if len(words := content_words(each)) >= 3]
+    near = content_words(edit.whole_lines()[0]) if said else set()
+    novel = (each for each, words in said if share_kept(words, near) < _REWORDED and not each.startswith("#"))
+    return next(novel, "")
 
 
 def dropped_literals(edit: Edit) -> list[Literal]:
@@ -69,6 +68,11 @@ def dropped_literals(edit: Edit) -> list[Literal]:
     before, after = (text[same_start : len(text) - same_end] for text in (before, after))
     kept = Ground([(after, None)])
     return [literal for literal in literals(before) if not kept.holds(literal)]
+
+
+def _only_adds(edit: Edit) -> bool:
+    before, after = ({plain_line(each) for each in sentences(text)} for text in edit.whole_lines())
+    return before <= after
 
 
 def _ungrounded(edit: Edit, after: Survivors) -> list[Literal]:

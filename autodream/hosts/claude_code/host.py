@@ -70,6 +70,10 @@ class ClaudeCode(Markdown):
             raise AutodreamError("A new block is a topic file in the memory folder, such as `deploys.md`.")
         return Block(name, path, always_loaded=name == _INDEX, exists=False)
 
+    def path_now(self, block_id: str, stored: str) -> Path:
+        """The memory folder is named after the project's path."""
+        return self.memory_folder / block_id if Path(stored).parts[0] == ".." else self.home / stored
+
     def holds_memory(self, real_path: Path) -> bool:
         return real_path.is_relative_to(self.memory_folder) or super().holds_memory(real_path)
 
