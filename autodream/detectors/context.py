@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autodream.history.message import Message
 from autodream.memory.block import Block
 from autodream.memory.statements import Statement, statements_of
 from autodream.settings import Settings
 from autodream.sources.git import Repository
+
+if TYPE_CHECKING:
+    from autodream.detectors.coverage.ranking import CoverageMap
 
 
 class Incomplete(Exception):
@@ -36,3 +40,10 @@ class Scan:
     @cached_property
     def messages(self) -> list[Message]:
         return self.read_messages()
+
+    @cached_property
+    def coverage(self) -> "CoverageMap":
+        from autodream.detectors.coverage.ranking import coverage_map
+
+        assert self.repo
+        return coverage_map(self.repo, self.blocks)

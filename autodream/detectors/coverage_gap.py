@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from autodream.credentials import mask
 from autodream.detectors.context import Scan
-from autodream.detectors.coverage.ranking import coverage_map
 from autodream.detectors.history_needed import whole_history
 from autodream.findings.finding import Evidence, Finding
 from autodream.sources.file_kinds import is_test
@@ -19,8 +18,8 @@ _BUMPED = re.compile(
 
 
 def detect(scan: Scan) -> Iterator[Finding]:
-    with whole_history(scan) as repo:
-        found = coverage_map(repo, scan.blocks)
+    with whole_history(scan):
+        found = scan.coverage
         for row in found.files[:TOP_ROWS]:
             if row.notes or row.commits < MIN_COMMITS or _BUMPED.search(row.path) or is_test(row.path):
                 continue

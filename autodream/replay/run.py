@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from autodream.detectors.context import Scan
-from autodream.detectors.coverage.ranking import coverage_map
 from autodream.detectors.runner import run_detectors
 from autodream.errors import AutodreamError
 from autodream.findings.store import FindingStore
@@ -82,7 +81,7 @@ class Replay:
         sources = frozenset(
             sys.intern(path) for path in repo.files if is_source(path) and not is_foreign(path)
         )
-        mapped = [row.path for row in coverage_map(repo, blocks).files if row.path in sources]
+        mapped = [row.path for row in scan.coverage.files if row.path in sources]
         notes = {block.id: block.text for block in blocks}
         kept = max(self.top, MAP_ROWS)
         rivals = rival_files(repo.commits, sources, kept)

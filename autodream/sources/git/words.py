@@ -18,7 +18,7 @@ from autodream.sources.git.repository import Repository
 
 _MAX_LINE = 1_000  # a longer one is data or minified code
 _SPACED = bytes(byte if byte > 127 or re.match(rb"\w", bytes([byte])) else 32 for byte in range(256))
-_COMMENT_LINE = re.compile(rb"^[ \t]*(?:# |//|/\*|\* |-- ).*", re.MULTILINE)
+_COMMENT_LINE = re.compile(rb"\n[ \t]*+(?:# |//|/\*|\* |-- ).*")
 _PATCH = ["-p", "-U0", "--no-renames", "--diff-filter=MD", "--no-ext-diff", "--no-textconv", "--no-color"]
 _PATCH += ["--no-prefix", "--ignore-submodules"]
 
@@ -111,7 +111,7 @@ def _summary(path: str, text: str) -> str:
 
 
 def _code_words(source: bytes) -> set[bytes]:
-    return _words(_COMMENT_LINE.sub(b"", source))
+    return _words(_COMMENT_LINE.sub(b"", b"\n" + source))
 
 
 def _words(data: bytes) -> set[bytes]:
