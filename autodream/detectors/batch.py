@@ -155,5 +155,7 @@ class Batch:
             self.report.model_calls = judge.calls
             for score in judge.scores.values():
                 (self.progress if score.passed else self._warn)(str(score))
+            if judge.dropped:
+                self._warn(f"Dropped {judge.dropped} of {name}'s answers, for bad JSON or no true quote.")
             if judge.stopped:
                 self._warn(f"Stopped asking {name}: {judge.stopped}. The next scan goes on from here.")

@@ -13,7 +13,7 @@ from autodream.sources.git.words import holders
 
 _MAX_FILES = 20  # a name in more files than this has no one meaning
 _MAX_LINE = 300
-_HEAD = re.compile(r"(?ms)((?:<[^(]*>)?\(.*?\)[^()\n]*?[:{])\s*?(?:#[^\n]*)?$")
+_HEAD = re.compile(r"(?ms)((?:<[^(]*>)?\(.*?\)[^()\n]*?[:{])\s*?(?:(?:#|pass\b|return\b|\.\.\.)[^\n]*)?$")
 _SAMPLE = re.compile(r"(?:^|[/.])(?:docs?|examples?|samples?|archive)(?:[/.]|$)|\.(?:txt|jsonl|html)$")
 
 

@@ -45,7 +45,10 @@ def detect(scan: Scan) -> Iterable[Finding]:
 def _finding(conflict: Conflict, weight: float) -> Finding:
     doubted, note = conflict.doubted, conflict.doubted.note
     assert note is not None
-    passages = {"first": _passage(doubted), "second": _passage(conflict.against)}
+    passages = {
+        "first": _passage(doubted),
+        "second": f"{conflict.reading}\n{_passage(conflict.against)}".strip(),
+    }
     return Finding(
         "contradiction",
         f"{note.block.id}: {shorten(normalise(doubted.text), 120)}",

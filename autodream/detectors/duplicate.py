@@ -23,6 +23,7 @@ from autodream.memory.words import negations, shorten
 _NEAR = 0.7  # share of their words that two near copies have in common
 _TWIN_SHARE = 1 / 3  # of the smaller block's lines
 _TWIN_LINES = 3
+_SIGNS = re.compile(r"\[[ x]\]|~~|(?<=\w )(?:[<>≤≥]=?|-(?=\d)|\*(?=\.))")
 
 Pair = tuple[Note, Note]
 
@@ -80,7 +81,7 @@ def _alike(notes: list[Note]) -> Iterator[Pair]:
 def _same_facts(first: Note, second: Note) -> bool:
     if len(negations(first.plain)) != len(negations(second.plain)):
         return False
-    if re.findall(r"\[[ x]\]", first.text.lower()) != re.findall(r"\[[ x]\]", second.text.lower()):
+    if _SIGNS.findall(first.text.lower()) != _SIGNS.findall(second.text.lower()):
         return False
     if {*re.findall(r"\d+", first.plain)} != {*re.findall(r"\d+", second.plain)}:
         return False

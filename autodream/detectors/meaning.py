@@ -32,7 +32,7 @@ _NO_SUBJECT = re.compile(
 _GENERAL = re.compile(r"(?:all|always|never|use|do|don't|keep|run|we|i|\w+s (?:are|go|run|have|must))\b")
 # An order to do something once, as opposed to a rule that says when.
 _STEP = re.compile(
-    r"(?!.*\b(?:always|never|before|after|when\w*|every|each|only|not|don't)\b)"
+    r"(?!.*\b(?:always|never|before|after|when\w*|not|don't)\b)"
     r"(?:then )?(?:(?!use |keep |prefer |avoid )[a-z]+(?<!s) (?:the|an?|all|it|your|our)\b"
     r"|(?:run|re-?run|restart|reboot|wait|check|verify|click|press|open|log|commit|push|git|make|npm) )"
 )
@@ -65,11 +65,8 @@ def _are_two_steps(first: Note, second: Note) -> bool:
     if first.block is not second.block or not _STEP.match(first.plain):
         return False
     earlier, later = sorted((first, second), key=lambda note: note.statement.start)
-    following = earlier.next
-    is_step = following and following.plain != later.plain and _STEP.match(following.plain)
-    return bool(
-        is_step or (later.previous and later.previous is not earlier and _STEP.match(later.previous.plain))
-    )
+    between = [note for note in (earlier.next, later.previous) if note and note.plain != first.plain]
+    return any(_STEP.match(note.plain) or note.text.lstrip()[:1].isdigit() for note in between)
 
 
 def mean_the_same(first: Note, second: Note) -> bool:

@@ -1,5 +1,6 @@
 """A closed issue whose cause or constraint is explained, that a fix ties to code, and that memory lacks."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
@@ -19,6 +20,7 @@ from autodream.sources.github.records import Item
 # A stated cause counts double. A bare "because" needs a constraint or a harm beside it.
 _EXPLAINS = (cues.CAUSE, cues.CAUSE, cues.BECAUSE, cues.CONSTRAINT, cues.MECHANISM)
 _EXPLAINED = 1.5
+_UNKNOWN = re.compile(r"(?i)(?:no idea|not sure|unclear|do(?: not|n.t) know) (?:what|why|where)")
 
 
 def detect(scan: Scan) -> Iterator[Finding]:
@@ -40,7 +42,8 @@ def detect(scan: Scan) -> Iterator[Finding]:
 
 @cache
 def _explanation(account: Prose) -> Quote:
-    return account.best(_EXPLAINS)
+    quote = account.best(_EXPLAINS)
+    return quote._replace(fit=0) if _UNKNOWN.search(quote.evidence.quote) else quote
 
 
 def _finding(

@@ -35,6 +35,8 @@ _PROPOSAL = _cue(
 )
 _OPENING_NO = _cue(
     r"^\W*(?:(?:hmm+|oh|ah|well|sorry|wait)\W+)?(?:no+|nope|nah|stop|absolutely not)(?=\s*[^\w\s]|$)"
+    r"|^\W*(?:(?:that|this|it) (?:won't|wouldn't|will not|can't) work|i(?:'d| would) rather not"
+    r"|we(?:'ve| have)? (?:already )?(?:\w+ed (?:that|it) and )?(?:rejected|ruled|decided against))"
 )
 _REFUSAL = _cue(
     r"(?:^|(?<=[.,;:!-] )|(?:we|please|just|so|but) )(?:don't|do not|never)(?! (?:forget|worry|mind|know))"
@@ -51,10 +53,16 @@ _REASON = _cue(
     r"because|since|due to|otherwise|(?:would|will) (?:break|lose|cost)|too \w+|has to|have to|must|needs?"
     r"|can't|cannot|requires?|we tried|only|policy|broke|breaks"
 )
-_ATTEMPT = _cue(r"tr(?:y|ied|ying)|attempt(?:ed|ing)?|switch(?:ed|ing)?|replac(?:e|ed|ing)|i'll|let me|let's")
+_ROUTINE = _cue(
+    r"(?:push|commit|merge|deploy|send|run|start|continue|proceed)(?: it| this| that| them)?(?: now)?\W*$"
+)
+_ATTEMPT = _cue(
+    r"tr(?:y|ied|ying)|attempt(?:ed|ing)?|switch(?:ed|ing)?|replac(?:e|ed|ing)|i'll|let me|let's"
+    r"|i(?:'ve| have)? (?:upgraded|added|changed|moved|raised|lowered|enabled|used|rewrote)"
+)
 _FAILURE = _cue(
     r"fail(?:s|ed|ing|ures?)?|broke|breaks|crash(?:es|ed)?|deadlock(?:s|ed)?|hangs|hung|tim(?:es|ed) out"
-    r"|slower|worse|regress(?:ed|ions?)|incompatible"
+    r"|slower|worse|regress(?:ed|ions?)|incompatible|tried\b.{1,200}\bbut"
     r"|(?:didn't|did not|doesn't|does not|won't) (?:work|help|support)"
 )
 _BACKED_OUT = _cue(
@@ -109,7 +117,8 @@ def _turned_down(reply: Message, before: list[Message]) -> _Rejection | None:
     plain_no = reply.failed or bool(_OPENING_NO.search(text))
     words = content_words(text)
     # A bare "no, thanks" holds nothing to remember, and "not now" may be "yes" next week.
-    if not (plain_no or _REFUSAL.search(text)) or len(words) < 3 or _NOT_FOR_GOOD.search(text):
+    is_bare = len(words) < (2 if re.match(r"(?i)no\W+(?:that|this|it) \w+s ", text) else 3)
+    if not (plain_no or _REFUSAL.search(text)) or is_bare or _NOT_FOR_GOOD.search(text):
         return None
     if _CONSENT.search(text) or (text.endswith("?") and not plain_no):
         return None
@@ -118,6 +127,8 @@ def _turned_down(reply: Message, before: list[Message]) -> _Rejection | None:
         return None
     proposal = max(proposals, key=lambda each: len(words & content_words(each[1])))
     if not plain_no and not words & content_words(proposal[1]):
+        return None
+    if not reply.call and _ROUTINE.search(proposal[1]) and not _reasoned(text):  # "Shall I push it?"
         return None
     return _Rejection(proposal, (reply, text), ("operator_declined", *_reasoned(text)))
 

@@ -31,6 +31,7 @@ class Judge:
     clock: Callable[[], float] = time.monotonic
 
     calls: int = field(default=0, init=False)
+    dropped: int = field(default=0, init=False)  # answers on candidates that broke the schema or misquoted
     stopped: str = field(default="", init=False)  # why candidates were left
     scores: dict[str, exam.Score] = field(default_factory=dict, init=False)
 
@@ -51,6 +52,7 @@ class Judge:
         if not (self.skip_exam or self.score(question.name).passed):
             return None
         answer = self._ask(question)
+        self.dropped += not answer.place
         return (
             Verdict(self.model.name, answer.said == "yes", answer.quote(question)) if answer.place else None
         )

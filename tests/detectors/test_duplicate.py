@@ -56,7 +56,10 @@ def test_a_repeated_section_goes_as_one_span():
         "## Do\n- Push straight to the main branch.\n## Do not\n- Push straight to the main branch.\n",
         f"## Staging\n{FACT}## Production\n{FACT}",
         "- Restart the database server.\n- Apply the patch.\n- Restart the database server.\n",
-        "1. Run the whole test suite.\n2. Bump the version.\n3. Run the whole test suite.\n",
+        "- Restart the server on every node.\n- Swap the key file.\n- Restart the server on every node.\n",
+        "- Page the team when the disk usage is > 90 percent.\n"
+        "- Page the team when the disk usage is < 90 percent.\n",
+        "1. Run the whole test suite.\n2. Deploy.\n3. Run the whole test suite.\n",
         f"**2026-05-01**\n{FACT}\n**2026-05-02**\n{FACT}",
     ],
 )

@@ -106,6 +106,9 @@ def test_a_name_that_is_gone_is_reported_with_the_commit_that_removed_it(repo, n
         "We no longer call `charge_card()`.",
         "Do not use `scripts/deploy.sh`.",
         "Do not recreate `scripts/deploy.sh`.",
+        "Recover it with `git show v1.0:src/shop/pay.py`.",
+        "On the 1.x branch, fees are in `src/shop/pay.py`.",
+        "Run `ssh prod 'cd /opt/shop && ./scripts/deploy.sh'`.",
         "We used to keep fees in `src/shop/pay.py`.",
         "We removed `scripts/deploy.sh` and `src/shop/pay.py`.",
         "The `scripts/deploy.sh` and `src/shop/pay.py` files have been deleted.",
@@ -144,6 +147,7 @@ def test_a_path_that_never_existed_is_weak_evidence(repo):
             "Not `x/src/pay.py.bak`; run `python .\\src\\pay.py`",
             "Not `x/src/pay.py.bak`; run `python .\\lib\\billing.py`",
         ),
+        ("Run `cd src && python pay.py`.", "Run `cd src && python ../lib/billing.py`."),
         ("Cards are in `pay.py`.", "Cards are in `billing.py`."),
     ],
 )
@@ -180,7 +184,12 @@ def test_a_symbol_that_moved_gets_its_new_file(repo):
 
 
 @pytest.mark.parametrize(
-    ("note", "to"), [("Run `src/pay.py`.", "archive/pay.py"), ("```\nsrc/\n└── pay.py\n```", "lib/pay.py")]
+    ("note", "to"),
+    [
+        ("Run `src/pay.py`.", "archive/pay.py"),
+        ("Move `src/pay.py` to `lib/pay.py`.", "lib/pay.py"),
+        ("```\nsrc/\n└── pay.py\n```", "lib/pay.py"),
+    ],
 )
 def test_no_fix_is_drafted_where_the_new_path_would_mislead(repo, note, to):
     repo.commit("Start", {"src/pay.py": PAY, "src/cart.py": "", "AGENTS.md": note})

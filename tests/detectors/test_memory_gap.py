@@ -48,6 +48,8 @@ def test_an_explained_issue_is_tied_to_code_by_its_fix(mine, repo, tie):
 
 NO_GAPS = {
     "no fix": [bug()],
+    "said to be no fix": [bug(), pull(2, body="This does not fix #1.")],
+    "no known cause": [bug(said="I have no idea what the root cause is."), pull(2, body="Fixes GH-1")],
     "no cause": [bug(said="Same here. Thanks for the fix!"), pull(2, body="Fixes #1")],
     "only a guess": [bug(said="Is it due to the bank, because it cannot round?"), pull(2, body="Fixes #1")],
     "open": [bug(events=[event("closed", 3), event("reopened", 4)]), pull(2, body="Fixes #1")],

@@ -98,3 +98,24 @@ def test_an_attempt_told_in_one_message_is_found():
 )
 def test_a_repair_a_plan_or_an_ordered_revert_is_no_rejection(turns):
     assert found(*turns) == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "No, that exposes them to theft.",
+        "That won't work because the plan allows one process.",
+        "I'd rather not, because the team is too small to operate it.",
+        "We considered that and rejected it, data must stay on one machine.",
+    ],
+)
+def test_a_refusal_need_not_repeat_the_proposal(reply):
+    assert len(found(PROPOSAL, ("operator", reply))) == 1
+
+
+def test_an_attempt_may_be_told_in_one_sentence():
+    assert found(("agent", "I tried a pool of 50, but it exhausted the connections, so I reverted it."))
+
+
+def test_a_no_to_a_routine_step_is_no_rejection():
+    assert found(("agent", "Should I push it?"), ("operator", "No, I want to read the diff first.")) == []

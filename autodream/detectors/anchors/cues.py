@@ -14,6 +14,7 @@ _ELSEWHERE = re.compile(
     r"""\b(?:if\ (?:it\ )?(?:exists|present)|git-?ignored|untracked|not\ (?:committed|tracked|checked\ in)
     |(?:other|another|separate|their|sibling|external|upstream|\w+'s(?<!project's))\ (?:repo|project)\w*
     |(?:in|from)\ the\ (?!(?:main|same|current|whole|git)\b)\S+\ repo(?:sitory)?\b(?!\ root)
+    |(?:on|in|at)\ the\ (?!(?:main|master|same|current|default|right)\b)\S+\ (?:branch|tag)
     |entfernt|gelöscht|umbenannt|früher)\b|删除|移除|废弃|重命名|削除|廃止|~~""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -30,10 +31,11 @@ _LEADS = re.compile(
         |such\ as|like\s|z\.\ ?B\.)|例如|比如|例えば)(?!.*\b(?:see|look\ at)\b)[^;)]*$
     |\b(?:instead(?:\ of)?|rather\ than|not|never|no|don't|avoid|without|old|legacy|deprecated|was|were
         |creates?|created|add\ a|new|named?|generates?|generated|writes?|written|saves?|saved|outputs?
-        |produces?|exports?\ to|touch|mkdir|rm|mv|upstream(?:'s)?)\b:?
+        |produces?|exports?\ to|touch|mkdir|rm|mv|upstream(?:'s)?|(?:its|their)\ own)\b:?
         (?:\s+(?:-\w+|use|using|run|call|add|a|an|the|to|into|as|in|at|file|called
             |re-?(?:create|add|introduce)|restore|bring\ back))*[\s`*"'(—]*$
-    |(?:\S\s>>?|\s-o|--out\w*[ =])\s*$""",
+    |(?:\S\s>>?|\s-o|--out\w*[ =])\s*$
+    |\b(?:git\ (?:show|cat-file|diff)|scp|rsync)\ [^`]*\S:$|\bssh\ [^`]*$""",
     re.IGNORECASE | re.VERBOSE,
 )
 # The next two read a text whose names are all "x". Each takes in a list of names.

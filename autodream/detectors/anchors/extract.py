@@ -164,7 +164,7 @@ def _in_code(
         if (imported or re.search(r"python[\d.]* -m +$", before)) and "." in token[0][1:]:
             yield Anchor("path", token[0].replace(".", "/") + ".py", statement, *token.span(), "module")
             continue
-        first_word = not before.strip(" $") and token[0].startswith(("./", ".\\"))
+        first_word = not re.split("&&|;", before)[-1].strip(" $") and token[0].startswith(("./", ".\\"))
         runs = form == "code" and (
             _RUNS.search(before) or (first_word and token[0].endswith((".sh", ".ps1")))
         )

@@ -146,6 +146,7 @@ class Conflict(NamedTuple):
     claim: str
     confidence: float
     files: tuple[str, ...] = ()
+    reading: str = ""  # what `against` shows, where its bare quote would not tell a model
 
 
 def _past_day(literal: Literal, today: date) -> date | None:

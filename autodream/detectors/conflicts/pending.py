@@ -23,6 +23,10 @@ _DONE = re.compile(
 )
 _NOT_YET = re.compile(r"\b(?:will|be|once|when|until|after|if|partial\w*|almost|nearly|half|part of)\b")
 _TICKET = re.compile(r"(?<![\w/&])#\d{1,6}\b|\b(?!UTF|SHA|GPT|ISO|RFC|CVE|AES)[A-Z]{2,8}-\d{2,6}\b")
+# The ticket is another project's, or is known to be done.
+_NOT_THE_TASK = re.compile(
+    r"\b(?:upstream|their)\b[^#.;]{0,30}#|\d (?:is|was|has been) (?:merged|fixed|closed)\b"
+)
 _CLOSES = re.compile(
     r"(?i:\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|merge pull request):? )(\S+)|\((#\d+)\)$"
 )
@@ -49,7 +53,7 @@ def find(claims: Claims, commits: Sequence[Commit]) -> Iterator[Conflict]:
             by_word[word].append(report)
     for task in tasks:
         tickets = _TICKET.findall(task.text)
-        for report in by_ticket[tickets[0]][:5] if tickets else ():
+        for report in by_ticket[tickets[0]][:5] if tickets and not _NOT_THE_TASK.search(task.lowered) else ():
             yield from _conflict(task, report, tickets[0], 0.8)
         words = _work(task) - _STATUS_WORDS
         rarest = sorted(
@@ -72,7 +76,8 @@ def _work(claim: Claim) -> set[str]:
 def _conflict(task: Claim, report: Claim, topic: str, confidence: float) -> Iterator[Conflict]:
     if not task.is_beside(report) and not task.is_after(report):
         claim = f"{task.source} lists as pending what {report.source} says is finished."
-        yield Conflict(task, report, "finished", topic, claim, confidence)
+        reading = "This commit is already merged:" if report.source.startswith("commit ") else ""
+        yield Conflict(task, report, "finished", topic, claim, confidence, reading=reading)
 
 
 def _is_pending(claim: Claim) -> bool:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from autodream.detectors.conflicts.claim import Claim
+from autodream.detectors.code_lookup import evidence_of
+from autodream.detectors.conflicts.claim import Claim, Conflict
 from autodream.detectors.meaning import FIELD, in_two_entries, scope, stands_alone
 from autodream.memory.words import content_words
+from autodream.sources.git import Match
 
 _JOINS = re.compile(r"[A-Za-z\d_-]|\.\d")
 
@@ -15,7 +17,10 @@ def mentions_of(value: str, text: str) -> Iterator[tuple[str, str]]:
     start = text.find(value)
     while start >= 0:
         before, after = text[:start], text[start + len(value) :]
-        if not _JOINS.match(after) and not (value[0].isalnum() and _JOINS.match(before[:-3:-1])):
+        goes_on = _JOINS.match(after) or (
+            value.isalpha() and re.match(r"\.[a-z]{1,3}\b(?!\()", after)
+        )  # bot.ts
+        if not goes_on and not (value[0].isalnum() and _JOINS.match(before[:-3:-1])):
             yield before, after
         start = text.find(value, start + 1)
 
@@ -37,3 +42,11 @@ def same_place(first: Claim, second: Claim) -> bool:
     # One of them may be filed more narrowly, but only a line with its own subject can be compared so.
     narrower = (here <= second.words | there or there <= first.words | here) and stands_alone(one)
     return narrower or (scope(one) == scope(other) and one.block is not other.block)
+
+
+def refuted(claim: Claim, line: Match, topic: str, problem: str, confidence: float) -> Conflict:
+    code = Claim(evidence_of(line), claim.today)
+    reading = f"The first statement {problem} The repository has:"
+    return Conflict(
+        claim, code, "repository", topic, f"{claim.source} {problem}", confidence, (line.path,), reading
+    )

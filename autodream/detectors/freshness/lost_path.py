@@ -82,6 +82,8 @@ def _replacement(lost: Lost, now: str) -> str:
     if anchor.form == "tree":
         parent = lost.path.removesuffix(anchor.written)
         return now.removeprefix(parent) if posixpath.dirname(now) == posixpath.dirname(lost.path) else ""
+    if anchor.form != "link" and now in anchor.statement.text and now not in anchor.written:
+        return ""  # "Move a.py to b.py" would lose its sense.
     if not re.fullmatch(r"[\w ./@+-]+" if anchor.form == "link" else r"[\w./@+-]+", now):
         return ""
     inside = (

@@ -104,6 +104,8 @@ def _last_line(path: str, text: str, name: str) -> tuple[str, bool]:
 def _was_ours(notes: Notes, anchor: Anchor, trace: Trace) -> bool:
     """A library's name stays true when this project stops using it, and a plain word may be only a word."""
     shaped, in_product = is_code_shaped(anchor.name), not is_test(trace.path)
+    if trace.defined and anchor.form == "prose" and "_" not in anchor.name:  # It may be "GitHub".
+        return in_product and notes.named_before(anchor, trace.commit)
     if trace.defined:
         return (shaped and in_product) or (
             (_is_subject(anchor) or looks_like_code(anchor)) and notes.named_before(anchor, trace.commit)

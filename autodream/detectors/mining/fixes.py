@@ -12,9 +12,11 @@ from autodream.sources.git import Commit
 from autodream.sources.github.records import Item
 
 _REFERENCE = (
-    r":? +(?:issue +)?(?:(?:https://github\.com/)?([\w.-]+/[\w.-]+))?(?:#|/issues/|/pull/)(\d{1,9})\b"
+    r":? +(?:issue +)?(?:(?:https://github\.com/)?([\w.-]+/[\w.-]+))?(?:#|GH-|/issues/|/pull/)(\d{1,9})\b"
 )
-_FIXES = re.compile(rf"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?){_REFERENCE}", re.IGNORECASE)
+_FIXES = re.compile(
+    rf"(?<!not )(?<!n't )\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?){_REFERENCE}", re.IGNORECASE
+)
 _FIXED_BY = re.compile(rf"\b(?:fixed|closed|resolved|solved|addressed) (?:by|in|with|via){_REFERENCE}", re.I)
 _REPEATS = re.compile(
     rf"\b(?:(?:duplicate|dupe?|regression|recurrence|repeat) of|same (?:\w+ )?as(?: in)?){_REFERENCE}", re.I
@@ -82,5 +84,5 @@ def _message(sha: str, body: str) -> Prose:
 @cache
 def _named(pattern: re.Pattern[str], text: str, project: str) -> tuple[int, ...]:
     """The numbers, in this project, that the text names in this way."""
-    found = pattern.findall(text) if "#" in text or "github.com" in text else ()
+    found = pattern.findall(text) if any(mark in text for mark in ("#", "GH-", "github.com")) else ()
     return tuple(int(number) for name, number in found if name.lower() in ("", project.lower()))
