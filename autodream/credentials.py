@@ -9,9 +9,10 @@ _VALUE = (
     r"(?![$<{\[(/~.]|https?:|your|os\.|process\.)(?=[^\s\"'`]{0,200}\d)(?=[^\s\"'`]{0,200}[a-z])"
     r"([^\s\"'`,;()<>]{6,}[^\s\"'`,;()<>.])"
 )
-# Each pattern runs only on text that holds one of its hints: most text holds none.
+# Each pattern runs only on text that holds one of its hints: most text holds none. Those with common hints
+# test one letter first, so that the search skips ahead.
 _PATTERNS = [
-    (hints.split(), pattern)
+    (hint, pattern)
     for hints, pattern in {
         "-----begin": (
             r"(?s)(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----.*?(?:-----END [A-Z ]*-----|\Z))"
@@ -26,14 +27,14 @@ _PATTERNS = [
         "akia asia": r"(?a)\b((?:AKIA|ASIA)[A-Z0-9]{16})\b",
         "aiza": r"(?a)\b(AIza[\w-]{30,})",
         "eyj": r"(?a)(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})",
-        ".": r"(?a)(?<![\w-])([MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,})",  # Discord bot token
+        ".": r"(?a)([MNO](?<![\w-].)[\w-]{23,27}\.[\w-]{6}\.[\w-]{27,})",  # Discord bot token
         ":aa": r"(?a)(?<!\d)(\d{8,10}:AA[\w-]{30,})",  # Telegram bot token
         "hooks.slack.com /api/webhooks/": r"(?a)(?:slack\.com/services|/api/webhooks)/([\w/-]{24,})",
         "://": r"://[^\s:/@]{0,100}:(?![$<{\[]|pass(?:word)?@)([^\s/@]{3,200})@",
         "bearer basic": r"(?ai)\b(?:bearer|authorization: basic) (?=[\w.+/=-]{0,200}\d)([\w.+/=-]{16,})",
         "passw passph _pass _pwd secret token key": (
-            r"(?i)(?:passw(?:or[dt]|d)|passphrase|(?<!first)(?<!second)(?<!single)_(?:pass|pwd)|secret|token"
-            r"|(?:api|access|private|secret)[ _-]?key)"
+            r"(?i)(?=[apst_])(?:passw(?:or[dt]|d)|passphrase|secret|token"
+            r"|_(?<!first_)(?<!second_)(?<!single_)(?:pass|pwd)|(?:api|access|private|secret)[ _-]?key)"
             r"[\"'`*]{0,3}(?: {0,3}[:=] {0,3}| (?:ist?|lautet) (?:now )?)[\"'`* ]{0,4}" + _VALUE
         ),
         "密码 密钥 パスワード": (
@@ -42,18 +43,15 @@ _PATTERNS = [
         ),
         "pin": r"\bPIN(?: code)?(?: ist?| lautet|:) ?(\d{4,8})\b",
     }.items()
+    for hint in hints.split()
 ]
 
 
 def secret_spans(text: str) -> list[tuple[int, int]]:
     """Where the credentials stand, in order and without overlap."""
     lowered = text.lower()
-    found = sorted(
-        match.span(1)
-        for hints, pattern in _PATTERNS
-        if any(hint in lowered for hint in hints)
-        for match in re.finditer(pattern, text)
-    )
+    hinted = {pattern for hint, pattern in _PATTERNS if hint in lowered}
+    found = sorted(match.span(1) for pattern in hinted for match in re.finditer(pattern, text))
     spans: list[tuple[int, int]] = []
     for start, end in found:
         if spans and start <= spans[-1][1]:

@@ -1,6 +1,7 @@
 """The findings, and every way in which one changes its status."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
@@ -169,7 +170,7 @@ class FindingStore:
     def _cleaner(self) -> Callable[[str], str]:
         """History and git still hold what was redacted, so a later scan finds it again."""
         redactions = Redactions.of(self._folder) if self._folder else Redactions()
-        return lambda text: redactions.scrub(storable(text))
+        return functools.cache(lambda text: redactions.scrub(storable(text)))
 
     def _open(self) -> list[StoredFinding]:
         return [

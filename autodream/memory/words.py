@@ -5,9 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_PLAIN = str.maketrans(
-    {"‘": "'", "’": "'", "“": '"', "”": '"', "„": '"', "–": "-", "—": "-", "*": "", "`": ""}
-)
+_PLAIN = {"‘": "'", "’": "'", "“": '"', "”": '"', "„": '"', "–": "-", "—": "-", "*": "", "`": ""}
 _BULLET = re.compile(r"^\s*(?:[-*+•>]|#{1,6}|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 _WORD = re.compile(rf"([{CJK}]+)|([^\W_{CJK}]+(?:'[a-z]+)?)")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n")
@@ -39,7 +37,10 @@ _STOP_WORDS = frozenset(
 
 def normalise(text: str) -> str:
     """The text without what changes when it is retyped: case, spacing, emphasis and curly quotes."""
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN).casefold().split())
+    text = unicodedata.normalize("NFKC", text)
+    for typed, plain in _PLAIN.items():  # `str.translate` is many times slower.
+        text = text.replace(typed, plain)
+    return " ".join(text.casefold().split())
 
 
 def plain_line(line: str) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
 from autodream.errors import AutodreamError
-from autodream.sources.git import Change, Repository, history, memo
+from autodream.sources.git import Change, Repository, history, memo, process
 from autodream.sources.git.words import holders, removals
 from tests.support.repos import Repo
 
@@ -32,6 +32,17 @@ def test_history_is_newest_first_with_renames(repo):
     assert move.changes == (Change("R", "src/b.py", "a.py"),)
     assert (move.time, empty.changes) == (repo.now, ())
     assert (first.subject, first.body, first.author) == ("Add", "Because.", "Grace")
+
+
+def test_a_history_that_several_gits_share_is_read_whole_and_in_order(repo, monkeypatch):
+    shas = [repo.commit(f"Step {step}", {"a.py": f"name_{step} = 1\n"}) for step in range(9)]
+    monkeypatch.setattr(process, "_SHARE", 2)
+    opened = repo.open()
+    assert [commit.subject for commit in opened.commits] == [f"Step {step}" for step in reversed(range(9))]
+    removed = removals(opened, {f"name_{step}" for step in range(9)})
+    assert {name: [place.commit.sha for place in places] for name, places in removed.items()} == {
+        f"name_{step}": [shas[step + 1]] for step in range(8)
+    }
 
 
 def test_a_pinned_view_sees_nothing_later_even_through_a_shared_cache(repo, tmp_path):

@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from autodream.hosts.transcript import Call, Transcript, parts_of
 from autodream.times import parse_time
 
 _MAX_EVENT_BYTES = 1 << 24  # four times what the host compresses
+_CHUNK_BYTES = 1 << 16
 _BOOKKEEPING = re.compile(
     r"session(?:_info)?|\w+_change|custom(?:_message)?|compaction|branch_summary|label|leaf|reset"
 )
@@ -79,15 +81,18 @@ class Reader:
 
     def _event(self, row: sqlite3.Row) -> dict[str, Any]:
         try:
-            written = row["event_json"] or self.decompressor.stream_reader(row["event_zstd"]).read(
-                _MAX_EVENT_BYTES
-            )
+            written = row["event_json"] or self._unpacked(row["event_zstd"])
             created = datetime.fromtimestamp(row["created_at"] / 1000, UTC)
             event: dict[str, Any] = {"timestamp": created} | json.loads(written)
         except (ValueError, TypeError, IndexError, RecursionError, zstandard.ZstdError):
             self.skipped["unreadable events in the session store"] += 1
             return {}
         return event
+
+    def _unpacked(self, data: bytes) -> bytes:
+        # In chunks: one read of the limit would reserve that much for every event.
+        chunks = self.decompressor.read_to_iter(data, write_size=_CHUNK_BYTES)
+        return b"".join(islice(chunks, _MAX_EVENT_BYTES // _CHUNK_BYTES))
 
     def _read_session(self, session: str, events: Iterable[dict[str, Any]]) -> None:
         self.transcript.start(session)

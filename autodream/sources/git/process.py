@@ -4,6 +4,7 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TypeVar
@@ -21,6 +22,7 @@ _VARIABLES = {
 }
 _SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "color.ui=never", "log.showSignature=false")
 _MAX_RESTARTS = 40
+_GITS, _SHARE = 3, 1_000  # how many run at once, and the commits that each is given
 
 T = TypeVar("T")
 Reader = Callable[[Sequence[str]], Iterator[T]]
@@ -63,7 +65,15 @@ def records(root: Path, arguments: Sequence[str], stdin: str = "", ok: Sequence[
 
 
 def for_commits(shas: Sequence[str], read: Reader[T], fallback: Reader[T]) -> Iterator[T]:
-    """A value for each commit, in order. Git stops at one that needs a missing file: `fallback` takes it."""
+    """A value for each commit, in order. Git does most of the work, so several share a long history."""
+    shares = [shas[start : start + _SHARE] for start in range(0, len(shas), _SHARE)]
+    with ThreadPoolExecutor(_GITS) as pool:
+        for values in pool.map(lambda share: list(_in_turn(share, read, fallback)), shares):
+            yield from values
+
+
+def _in_turn(shas: Sequence[str], read: Reader[T], fallback: Reader[T]) -> Iterator[T]:
+    """Git stops at a commit that needs a missing file: `fallback` takes it."""
     done = 0
     for _ in range(_MAX_RESTARTS):
         try:
