@@ -1,6 +1,7 @@
 """Statements whose anchors are gone, have moved or have changed."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 from autodream.detectors.anchors.extract import anchors_of
 from autodream.detectors.context import Scan
@@ -25,5 +26,7 @@ def detect(scan: Scan) -> Iterator[Finding]:
         yield from findings_of(lost_paths(notes, paths), notes)
         yield from findings_of(lost_targets(notes, targets), notes)
         held = holders(repo, {anchor.name for anchor in symbols}, set(notes.places.values()))
-        yield from findings_of(lost_symbols(notes, symbols, paths, held), notes)
-        yield from findings_of(changed_symbols(notes, symbols, held), notes)
+        with ThreadPoolExecutor(1) as pool:  # Parsing goes on while git reads the history's patches.
+            changed = pool.submit(lambda: list(changed_symbols(notes, symbols, held)))
+            yield from findings_of(lost_symbols(notes, symbols, paths, held), notes)
+            yield from findings_of(changed.result(), notes)
