@@ -11,6 +11,7 @@ from tests.support.repos import Repo
 from tests.support.strix_home import FLAG, SURFACE, ago
 
 TOKEN, PASSWORD = "ghp_" + "a1B2" * 9, "hunter2hunter"
+PHONE_PARTS = ("555 0147", "0147 222", "555-0147", "0147-222")  # Bare digits also stand in times and hashes.
 
 
 def files_holding(home, *texts):
@@ -86,11 +87,11 @@ def test_redacted_text_does_not_come_back_from_history_or_git(strix):
     scan(strix)
     whole_dream(strix, FLAG | {"block": "people-2", "old": PHONE, "evidence": ["Call 555-0147-222"]})
     write_report(open_home(strix), None)
-    assert len(files_holding(strix, "0147")) >= 5
+    assert len(files_holding(strix, *PHONE_PARTS)) >= 5
 
     strix.begin()
     strix.apply(REDACT | {"reason": f"{PHONE} is private."})
-    assert files_holding(strix, "0147") == []
+    assert files_holding(strix, *PHONE_PARTS) == []
     autodream.abort(strix)
 
     strix.turn(f"Forget {PHONE}, please.", "Done.")
@@ -98,7 +99,7 @@ def test_redacted_text_does_not_come_back_from_history_or_git(strix):
     shown = whole_dream(strix, FLAG | {"reason": "Sam said so.", "evidence": [f"Forget {PHONE}"]})
     assert "[redacted]" in shown
     write_report(open_home(strix), None)
-    assert files_holding(strix, "0147") == []
+    assert files_holding(strix, *PHONE_PARTS) == []
     strix.begin()
     with pytest.raises(PlanRefused, match="was redacted"):
         strix.apply(SURFACE | {"new": f"- Kim: {PHONE}", "evidence": [f"ask {PHONE}"]})
@@ -140,4 +141,4 @@ def test_a_held_redaction_takes_effect_when_it_is_approved(strix):
     strix.block("persona", f"I run the shop.\n{REDACT['old']}\n")
     assert strix.dream(REDACT | {"block": "persona", "reason": f"{PHONE} is private."})["held"]
     approve_all(strix)
-    assert files_holding(strix, "0147") == []
+    assert files_holding(strix, *PHONE_PARTS) == []
