@@ -42,11 +42,12 @@ def limited(stream: BinaryIO, limit: int, source: object) -> bytes:
     return data
 
 
-def json_lines(path: Path, skipped: Counter[str]) -> Iterator[dict[str, Any]]:
+def json_lines(path: Path, skipped: Counter[str], *, start: int = 0) -> Iterator[dict[str, Any]]:
     """The objects in a JSONL file, if it exists. Torn and foreign lines are counted in `skipped`."""
     if not path.is_file():
         return
     with path.open("rb") as file:
+        file.seek(start)
         for line in file:
             if not line.strip():
                 continue

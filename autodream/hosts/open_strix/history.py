@@ -1,16 +1,14 @@
 """Messages from turn files, and from the chat log and journal, which outlive them."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from autodream.files import json_lines
 from autodream.gate.own import MARK, runs_autodream, runs_dream
 from autodream.history.message import JOURNAL, History, Message, Speaker, text_parts
 from autodream.hosts.base import Host
+from autodream.hosts.open_strix.logs import chat_lines, rotated_lines
 from autodream.hosts.open_strix.trigger import SESSIONS, stamp
 from autodream.hosts.open_strix.turn import Turn, calls_of, read_turn
 from autodream.memory.words import normalise, plain_line
@@ -33,14 +31,6 @@ class _Logged(NamedTuple):
     author: str
     is_bot: bool
     channel: str
-
-
-def log_lines(path: Path, since: datetime | None, skipped: Counter[str]) -> Iterator[dict[str, Any]]:
-    """A log's records, oldest first, through the rotated files that can reach `since`."""
-    oldest = f"{path.name}.{stamp(since.timestamp()) if since else ''}"
-    rotated = sorted(file for file in path.parent.glob(f"{path.name}.[0-9]*Z") if file.name >= oldest)
-    for file in (*rotated, path):
-        yield from json_lines(file, skipped)
 
 
 def journal_text(entry: dict[str, Any]) -> str:
@@ -79,13 +69,13 @@ class Reader:
 
     def _read_logs(self, since: datetime | None) -> None:
         logs, skipped = self.host.home / "logs", self.history.skipped
-        for record in log_lines(logs / "chat-history.jsonl", since, skipped):
+        for record in chat_lines(logs / "chat-history.jsonl", since, skipped):
             if record.get("type") == "message":
                 self._note(record, str(record.get("content") or ""), str(record.get("author")), since)
-        for record in log_lines(logs / "journal.jsonl", since, skipped):
+        for record in rotated_lines(logs / "journal.jsonl", since, skipped):
             self._note(record, journal_text(record), JOURNAL, since)
         if self.host.settings.operators:  # Only the events log holds authors' ids.
-            for record in log_lines(logs / "events.jsonl", since, skipped):
+            for record in rotated_lines(logs / "events.jsonl", since, skipped):
                 if record.get("author_id"):
                     self.author_ids[str(record.get("author"))] = str(record["author_id"])
 
