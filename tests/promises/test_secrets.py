@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -11,17 +12,17 @@ from tests.support.repos import Repo
 from tests.support.strix_home import FLAG, SURFACE, ago
 
 TOKEN, PASSWORD = "ghp_" + "a1B2" * 9, "hunter2hunter"
-PHONE_PARTS = ("555 0147", "0147 222", "555-0147", "0147-222")  # Bare digits also stand in times and hashes.
+# Our own times and hashes, in which any four digits can stand by chance.
+TIMES_AND_HASHES = re.compile(rb"\d{8}t\d{6}z|\d{8}-[\da-f]{6,8}|:\d\d\.\d{6}|\d{10}\.\d+|[\da-f]{12,}")
 
 
-def files_holding(home, *texts):
+def files_holding(home, *texts, ignoring=None):
     """Ours and memory: all but the host's transcripts and git's own files."""
     theirs = ("logs/sessions/", "logs/chat-history", "logs/journal", ".git/")
-    return [
-        name
-        for name, content in home.files(".").items()
-        if not name.startswith(theirs) and any(text.lower().encode() in content.lower() for text in texts)
-    ]
+    ours = {name: content.lower() for name, content in home.files(".").items() if not name.startswith(theirs)}
+    if ignoring:
+        ours = {name: ignoring.sub(b" ", content) for name, content in ours.items()}
+    return [name for name, content in ours.items() if any(text.lower().encode() in content for text in texts)]
 
 
 def whole_dream(home, *actions):
@@ -87,11 +88,11 @@ def test_redacted_text_does_not_come_back_from_history_or_git(strix):
     scan(strix)
     whole_dream(strix, FLAG | {"block": "people-2", "old": PHONE, "evidence": ["Call 555-0147-222"]})
     write_report(open_home(strix), None)
-    assert len(files_holding(strix, *PHONE_PARTS)) >= 5
+    assert len(files_holding(strix, "0147", ignoring=TIMES_AND_HASHES)) >= 5
 
     strix.begin()
     strix.apply(REDACT | {"reason": f"{PHONE} is private."})
-    assert files_holding(strix, *PHONE_PARTS) == []
+    assert files_holding(strix, "0147", ignoring=TIMES_AND_HASHES) == []
     autodream.abort(strix)
 
     strix.turn(f"Forget {PHONE}, please.", "Done.")
@@ -99,7 +100,7 @@ def test_redacted_text_does_not_come_back_from_history_or_git(strix):
     shown = whole_dream(strix, FLAG | {"reason": "Sam said so.", "evidence": [f"Forget {PHONE}"]})
     assert "[redacted]" in shown
     write_report(open_home(strix), None)
-    assert files_holding(strix, *PHONE_PARTS) == []
+    assert files_holding(strix, "0147", ignoring=TIMES_AND_HASHES) == []
     strix.begin()
     with pytest.raises(PlanRefused, match="was redacted"):
         strix.apply(SURFACE | {"new": f"- Kim: {PHONE}", "evidence": [f"ask {PHONE}"]})
@@ -141,4 +142,4 @@ def test_a_held_redaction_takes_effect_when_it_is_approved(strix):
     strix.block("persona", f"I run the shop.\n{REDACT['old']}\n")
     assert strix.dream(REDACT | {"block": "persona", "reason": f"{PHONE} is private."})["held"]
     approve_all(strix)
-    assert files_holding(strix, *PHONE_PARTS) == []
+    assert files_holding(strix, "0147", ignoring=TIMES_AND_HASHES) == []
