@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from autodream.hosts.open_strix.logs import chat_lines
+from autodream.hosts.open_strix.logs import log_lines, start_of_recent
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 
@@ -25,8 +25,9 @@ def write_log(tmp_path, minutes, *, length=lambda: 200, line_end="\n", encoding=
 
 
 def read_since(path, minute):
-    skipped = Counter()
-    minutes = [record["minute"] for record in chat_lines(path, START + timedelta(minutes=minute), skipped)]
+    since, skipped = START + timedelta(minutes=minute), Counter()
+    records = log_lines(path, since, skipped, start=start_of_recent(path, since))
+    minutes = [record["minute"] for record in records]
     assert not skipped
     return minutes
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from autodream.gate.own import MARK, runs_autodream, runs_dream
 from autodream.history.message import JOURNAL, History, Message, Speaker, text_parts
 from autodream.hosts.base import Host
-from autodream.hosts.open_strix.logs import chat_lines, rotated_lines
+from autodream.hosts.open_strix.logs import log_lines, start_of_recent
 from autodream.hosts.open_strix.trigger import SESSIONS, stamp
 from autodream.hosts.open_strix.turn import Turn, calls_of, read_turn
 from autodream.memory.words import normalise, plain_line
@@ -69,13 +69,14 @@ class Reader:
 
     def _read_logs(self, since: datetime | None) -> None:
         logs, skipped = self.host.home / "logs", self.history.skipped
-        for record in chat_lines(logs / "chat-history.jsonl", since, skipped):
+        chat = logs / "chat-history.jsonl"  # The host lets this one grow for ever.
+        for record in log_lines(chat, since, skipped, start=start_of_recent(chat, since)):
             if record.get("type") == "message":
                 self._note(record, str(record.get("content") or ""), str(record.get("author")), since)
-        for record in rotated_lines(logs / "journal.jsonl", since, skipped):
+        for record in log_lines(logs / "journal.jsonl", since, skipped):
             self._note(record, journal_text(record), JOURNAL, since)
         if self.host.settings.operators:  # Only the events log holds authors' ids.
-            for record in rotated_lines(logs / "events.jsonl", since, skipped):
+            for record in log_lines(logs / "events.jsonl", since, skipped):
                 if record.get("author_id"):
                     self.author_ids[str(record.get("author"))] = str(record["author_id"])
 

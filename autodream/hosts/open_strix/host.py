@@ -9,7 +9,7 @@ from autodream.errors import AutodreamError
 from autodream.files import json_lines
 from autodream.history.message import JOURNAL, History, Message
 from autodream.hosts.base import Check, Host
-from autodream.hosts.open_strix import history, installation, trigger
+from autodream.hosts.open_strix import history, installation, logs, trigger
 from autodream.memory import yaml_text
 from autodream.memory.block import Block, Memory
 from autodream.times import parse_time
@@ -77,7 +77,7 @@ class OpenStrix(Host):
 
     def journal(self, count: int) -> list[Message]:
         path = self.home / "logs" / "journal.jsonl"
-        files = [*sorted(path.parent.glob(f"{path.name}.[0-9]*Z"))[-1:], path]
+        files = [*logs.rotated_files(path)[-1:], path]
         entries = deque((entry for file in files for entry in json_lines(file, Counter())), maxlen=count)
         return [
             Message.create(time, "agent", JOURNAL, history.journal_text(entry))
