@@ -8,7 +8,7 @@ DIR for --decode holds dev.input0, dev.input1 and dev.label. The model answers w
 import argparse
 import json
 import random
-import time
+import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
@@ -16,18 +16,22 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from autodream.detectors import contradiction, duplicate
+from autodream.detectors import contradiction
 from autodream.detectors.context import Scan
 from autodream.detectors.neighbours import neighbours, overlap
 from autodream.detectors.outline import Note, notes_of
+from autodream.dream import gather, lease, orient
+from autodream.dream.settling import open_findings
 from autodream.findings.finding import Finding, Question
 from autodream.history.message import Message
+from autodream.hosts.home import open_home
 from autodream.judge import prompt
 from autodream.judge.model import OllamaModel
 from autodream.memory.block import Block
 from autodream.memory.words import content_words
 from autodream.settings import Settings
 from benchmarks.agent_file import read_blocks
+from benchmarks.real_homes import build_home
 
 NOW = datetime(2026, 3, 22, tzinfo=UTC)  # the day after ezra.af's last entry
 # Model-labelled: the statements of ezra.af that still hold what a later correction in it takes back.
@@ -103,18 +107,20 @@ def decode_pairs(folder: Path) -> Iterator[Pair]:
 
 
 def report_ranks(path: Path) -> None:
-    scan = Scan(NOW, Settings(), read_blocks(path))
-    start = time.process_time()
-    found = list(contradiction.detect(scan))
-    middle = time.process_time()
-    found += duplicate.detect(scan)
-    print(f"CPU: contradiction {middle - start:.2f} s, then duplicate {time.process_time() - middle:.2f} s")
-    found.sort(key=lambda finding: -finding.confidence * finding.impact)
-    conflicts = [finding.evidence[0].source if finding.question else "" for finding in found]
+    """Where the stale statements stand in what a first dream's `gather` shows."""
+    with tempfile.TemporaryDirectory() as folder:
+        home = open_home(build_home(path, Path(folder)), now=lambda: NOW)
+        orient.orient(home, force=True)
+        gather.gather(home)
+        with open_findings(home) as store:
+            shown = [store.get(name).finding for name in lease.last_known(home).gathered.offered]
+    # The home gives the blocks other names, so a statement is known by its text.
+    places_of = {note.evidence.quote: note.source for note in notes_of(read_blocks(path))}
+    doubted = [places_of.get(finding.evidence[0].quote) if finding.question else None for finding in shown]
     for name, places in NEVER_SPREAD.items():
-        ranks = [conflicts.index(place) + 1 if place in conflicts else "missed" for place in places.split()]
-        print(f"{name:<20} ranks {ranks}")
-    print(f"{len(STALE & set(conflicts[:20]))} of {len(STALE)} stale statements are in the top 20\n")
+        ranks = [doubted.index(place) + 1 if place in doubted else "not shown" for place in places.split()]
+        print(f"{name:<20} {ranks}")
+    print(f"{len(STALE & set(doubted))} of {len(STALE)} stale statements are in the {len(shown)} shown\n")
 
 
 def report_signals(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
 
-from autodream.detectors.conflicts import contracts, corrections, denials, pending, values
+from autodream.detectors.conflicts import contracts, corrections, denials, pending, values, withdrawals
 from autodream.detectors.conflicts.claim import Claim, Conflict
 from autodream.detectors.conflicts.index import Claims
 from autodream.detectors.context import Scan
@@ -12,7 +12,7 @@ from autodream.detectors.outline import notes_of
 from autodream.findings.finding import Finding, Question
 from autodream.memory.words import normalise, shorten
 
-_REPEAT = 0.93  # each further statement on one topic ranks lower, so that no topic fills the list
+_REPEAT = 0.8  # each further statement on one topic ranks lower, so that no topic fills the list
 _MAX_ON_TOPIC = 12  # the rest come up once these are settled
 
 
@@ -24,6 +24,7 @@ def detect(scan: Scan) -> Iterable[Finding]:
         corrections.find(claims),
         values.find(claims),
         denials.find(claims),
+        withdrawals.find(claims),
         pending.find(claims, commits),
         contracts.find(claims, scan.repo) if scan.repo else (),
     )
@@ -54,7 +55,7 @@ def _finding(conflict: Conflict, weight: float) -> Finding:
         f"{note.block.id}: {shorten(normalise(doubted.text), 120)}",
         conflict.claim,
         round(conflict.confidence, 3),
-        (doubted.evidence, conflict.against.evidence),
+        tuple(claim.evidence for claim in (doubted, conflict.against, conflict.admission) if claim),
         (conflict.signal,),
         impact=round(weight * (0.9 if note.block.always_loaded else 0.7), 3),
         gist=f"{conflict.signal} {conflict.topic}",

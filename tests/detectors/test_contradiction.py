@@ -29,6 +29,13 @@ CORRECTED = [
     ("服务端口是 8080。", "服务端口不再是 8080，改成 9090。"),
     ("TODO: rotate the signing certificate", "I finished rotating the signing certificate."),
     ("PR #41 is waiting for review.", "#41 is merged."),
+    ("Refunds need a manager's approval.", "I was wrong when I said refunds need a manager's approval."),
+    ("The free plan includes backups.", "You told me the free plan includes backups, but that is not true."),
+    ("Set `FAST_SYNC=1` to skip the index rebuild.", "Falsely claimed that `FAST_SYNC` skips the rebuild."),
+    (
+        "The app does not support SSO logins.",
+        "I incorrectly assumed that the app does not support SSO logins.",
+    ),
 ]
 COMPATIBLE = [
     ("Staging listens on port 8080.", "Production listens on port 9090."),
@@ -55,6 +62,14 @@ COMPATIBLE = [
     ("PR #41 is waiting for review.", "#41 is not merged."),
     ("PR #41 is waiting for review.", "#41 will be merged tomorrow."),
     ("TODO: rotate the signing certificate", "I finished rotating the database password."),
+    ("Refunds need a manager's approval.", "I told Ana that refunds need a manager's approval."),
+    ("Refunds need a manager's approval.", "I said refunds need a manager's approval, and I was not wrong."),
+    ("Refunds need no manager's approval.", "I was wrong when I said refunds need a manager's approval."),
+    ("Refunds need a receipt.", "I was wrong when I said refunds need a manager's approval."),
+    ("The free plan includes 5 seats.", "I wrongly said that the free plan includes 3 seats."),
+    ("The paid plan includes backups.", "I wrongly said free plans include backups, but paid plans do."),
+    ("A fast sync skips the rebuild.", "Falsely claimed that `FAST_SYNC` skips the rebuild."),
+    ("`POOL_SIZE` defaults to 10 workers.", "I wrongly said that `POOL_SIZE` defaults to 25 workers."),
 ]
 
 
@@ -112,6 +127,32 @@ def test_every_statement_that_kept_the_old_value_is_found():
         block("log", "- The cache lifetime was raised from 15 to 60 minutes.\n"),
     )
     assert sorted(finding.evidence[0].source for finding in findings) == ["faq:2", "ops:1"]
+
+
+TOLD = "Told Ana that exports keep their formatting, and that guests can edit shared sheets"
+
+
+@pytest.mark.parametrize(
+    ("later", "admission"),
+    [
+        (block("log", f"## Wrong advice\n- {TOLD}\n"), "## Wrong advice"),
+        (block("log", f"- {TOLD}\n- Reality: neither holds.\n"), "- Reality: neither holds."),
+        (said(f"{TOLD}. That was incorrect."), "That was incorrect."),
+    ],
+)
+def test_a_withdrawal_quotes_the_line_beside_it_that_calls_it_wrong(later, admission):
+    findings = found(
+        contradiction, "- Exports keep their formatting.\n- Guests can edit shared sheets.\n", later
+    )
+    assert [finding.line for finding in findings] == [1, 2]
+    for finding in findings:
+        assert TOLD in finding.evidence[1].quote
+        assert finding.evidence[2].quote == admission
+
+
+def test_an_admission_about_another_statement_withdraws_nothing():
+    log = block("log", f"- {TOLD}\n- Wrongly said that the office opens early\n")
+    assert found(contradiction, "- Exports keep their formatting.\n", log) == []
 
 
 def test_a_correction_does_not_reach_what_was_written_after_it():

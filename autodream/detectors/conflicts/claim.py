@@ -147,6 +147,7 @@ class Conflict(NamedTuple):
     confidence: float
     files: tuple[str, ...] = ()
     reading: str = ""  # what `against` shows, where its bare quote would not tell a model
+    admission: Claim | None = None  # the line that calls `against` wrong, if it does not say so itself
 
 
 def _past_day(literal: Literal, today: date) -> date | None:

@@ -18,7 +18,7 @@ _MESSAGE_CLAIMS = 300
 _NEWS = re.compile(
     r"\b(?:no|never|instead|rather|actually|correct|wrong|stop|anymore|chang|mov|switch|renam|migrat|rais|lower"
     r"|bump|increas|reduc|upgrad|updat|replac|deprecat|retire|remov|drop|gone|done|finish|complet|merg|fix"
-    r"|resolv|ship|clos|land|sent|submit|nicht|statt|jetzt)|n['’]t|[不改]|现在"
+    r"|incorrect|false|mistak|true|resolv|ship|clos|land|sent|submit|nicht|statt|jetzt)|n['’]t|[不改]|现在"
 )
 _UNSURE = re.compile(
     r"\?\W*$|^(?:if|suppose|imagine|when|unless)\b|\b(?:maybe|perhaps|might|could|would|what if)\b",
