@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -42,14 +42,16 @@ def limited(stream: BinaryIO, limit: int, source: object) -> bytes:
     return data
 
 
-def json_lines(path: Path, skipped: Counter[str], *, start: int = 0) -> Iterator[dict[str, Any]]:
+def json_lines(
+    path: Path, skipped: Counter[str], *, start: int = 0, unwanted: Callable[[bytes], bool] | None = None
+) -> Iterator[dict[str, Any]]:
     """The objects in a JSONL file, if it exists. Torn and foreign lines are counted in `skipped`."""
     if not path.is_file():
         return
     with path.open("rb") as file:
         file.seek(start)
         for line in file:
-            if not line.strip():
+            if not line.strip() or (unwanted and unwanted(line)):
                 continue
             try:
                 record = json.loads(line)

@@ -3,7 +3,7 @@
 from autodream.dream.edits import Edit, Resolver, bodies_after, overlaps, step_aside
 from autodream.dream.evidence import Locator
 from autodream.dream.guards import doubts, refusals
-from autodream.dream.guards.repeats import repeats
+from autodream.dream.guards.repeats import repeats, signature
 from autodream.dream.guards.survival import Survivors
 from autodream.dream.lease import Dream
 from autodream.dream.log import read_log
@@ -26,7 +26,7 @@ def check(
     malformed: list[Problem],
 ) -> list[Edit]:
     """Raises PlanRefused with every problem at once."""
-    problems, edits, log = list(malformed), [], read_log(home)
+    problems, edits, log = list(malformed), [], read_log(home, naming=[dream.id])
     resolver = Resolver(home.host, memory, dream.shown)
     written = (entry for entry, _ in log.actions() if entry.dream == dream.id and entry.action != "merge")
     own_lines = {line for entry in written for line in (entry.after or "").split("\n") if line.strip()}
@@ -45,7 +45,7 @@ def check(
     step_aside(edits)
     problems += overlaps(edits)
     after = Survivors(bodies_after(memory, edits))
-    problems += repeats(edits, log)
+    problems += repeats(edits, read_log(home, naming=[signature(edit) for edit in edits]))
     redactions = Redactions.of(home.data)
     for edit in edits:
         problems += refusals.against_memory(edit, after)

@@ -5,7 +5,6 @@ from collections import Counter
 from autodream.detectors.context import Scan
 from autodream.dream import lease
 from autodream.dream.lease import Dream, Gathered
-from autodream.dream.log import read_log
 from autodream.dream.pages import Page, Step, page_of, render, split_pages
 from autodream.dream.place import MAX_BACKLOG, load_place
 from autodream.dream.settling import open_findings
@@ -40,7 +39,7 @@ def _gather(home: Home, dream: Dream) -> Gathered:
     scan = Scan(now, home.settings, list(memory.blocks.values()), read_messages=lambda: history.messages)
     with open_findings(home, create=True) as store:
         refresh(store, scan, set(memory.unreadable))
-        worklist = accepted_and_unmade(store, read_log(home))
+        worklist = accepted_and_unmade(home, store)
         worklist += [stored for stored in store.worklist() if stored.finding.kind != "flag"]
         candidates = store.questions()
     questions = [s for s in candidates if not place.is_resting(s.id, now)][:_QUESTIONS_SHOWN]

@@ -17,6 +17,8 @@ from autodream.hosts.home import Home
 from autodream.stored import Model
 
 Event = Literal["applied", "held", "recorded", "approved", "rejected", "undone", "abandoned"]
+# How we begin the commonest lines. One that is spelled otherwise, or has a newer version, is always parsed.
+_ROUTINE = (b'{"version": 1, "event": "applied"', b'{"version": 1, "event": "recorded"')
 # Fields that name things, which a mask or a redaction must leave usable.
 _NAMES = {
     "event",
@@ -109,10 +111,19 @@ class Log:
         return matches[0]
 
 
-def read_log(home: Home) -> Log:
+def read_log(home: Home, *, naming: Iterable[str] | None = None) -> Log:
+    """With `naming`, an applied edit or a dream's summary is read only if it holds one of these ids.
+
+    Such lines are nearly all of an old log, and parsing them would make each dream slower than the last.
+    """
+    names = [name.encode() for name in naming or ()]
+
+    def unwanted(line: bytes) -> bool:
+        return naming is not None and line.startswith(_ROUTINE) and not any(name in line for name in names)
+
     skipped: Counter[str] = Counter()
     entries = []
-    for record in json_lines(home.log_path, skipped):
+    for record in json_lines(home.log_path, skipped, unwanted=unwanted):
         if "dream" in record and isinstance(record.get("version"), int) and record["version"] > 1:
             raise NewerFormatError(home.log_path, record["version"], 1)
         try:

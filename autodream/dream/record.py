@@ -39,7 +39,8 @@ def record(home: Home, *, page: int | None = None, dream_id: str | None = None) 
 
 def close(transaction: Transaction, dream: Dream) -> Entry:
     home, memory = transaction.home, transaction.home.host.read_memory()
-    actions = [(entry, state) for entry, state in read_log(home).actions() if entry.dream == dream.id]
+    log = read_log(home, naming=[dream.id])
+    actions = [(entry, state) for entry, state in log.actions() if entry.dream == dream.id]
     summary = Entry.model_validate(
         {
             "event": "recorded",
@@ -90,7 +91,7 @@ def _in_brief(entry: Entry) -> dict[str, object]:
 
 
 def _render(home: Home, summary: Entry, previewing: bool) -> str:
-    log = read_log(home)
+    log = read_log(home, naming=[summary.dream])
     applied = [entry for entry, state in log.actions() if entry.dream == summary.dream and state == "applied"]
     return render(
         home,

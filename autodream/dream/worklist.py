@@ -6,25 +6,26 @@ from autodream.credentials import mask
 from autodream.detectors.context import Scan
 from autodream.detectors.runner import run_detectors
 from autodream.detectors.table import DETECTORS
-from autodream.dream.log import Log
+from autodream.dream.log import read_log
 from autodream.findings.finding import Finding
 from autodream.findings.store import FindingStore, StoredFinding
+from autodream.hosts.home import Home
 
 # Whether memory is all that the detector reads. If not, a dream sees too little to take its silence as proof.
 _EVERY_DREAM = {"rejected_in_sessions": False, "oversize": True, "duplicate": True, "contradiction": False}
 _ACCEPTED_FOR = timedelta(days=30)
 
 
-def accepted_and_unmade(store: FindingStore, log: Log) -> list[StoredFinding]:
+def accepted_and_unmade(home: Home, store: FindingStore) -> list[StoredFinding]:
     """Findings that someone accepted lately, and that no action has settled yet."""
-    settled = {entry.finding for entry in log.entries}
-    return [
+    accepted = [
         stored
         for stored in store.all()
         if stored.status == "accepted"
-        and stored.id not in settled
         and store.now - (stored.decided_at or stored.first_seen) < _ACCEPTED_FOR
     ]
+    settled = {entry.finding for entry in read_log(home, naming=[stored.id for stored in accepted]).entries}
+    return [stored for stored in accepted if stored.id not in settled]
 
 
 def refresh(store: FindingStore, scan: Scan, unreadable: set[str]) -> None:

@@ -2,8 +2,10 @@
 
 from datetime import UTC, datetime
 
+from autodream.dream.log import read_log
 from autodream.findings.finding import Finding
 from autodream.findings.store import CLOSED_KEPT, FindingStore
+from autodream.hosts.home import open_home
 from benchmarks import year
 from tests.support.strix_home import StrixHome
 
@@ -14,6 +16,19 @@ def test_weeks_of_dreams_leave_the_working_state_level_and_the_first_dream_expla
     for name in ("memory, characters", "place, bytes"):
         assert rows[-1][name] < 1.2 * rows[15][name], name
     assert year.explains_the_first_dream(home)
+
+
+def test_a_dream_parses_only_the_decisions_and_the_old_lines_that_it_names(tmp_path):
+    folder = StrixHome(tmp_path)
+    list(year.days(folder, 3))
+    first, *_, last = read_log(open_home(folder)).entries
+    folder.run("undo", last.dream)
+    entries = read_log(open_home(folder), naming=[first.dream]).entries
+    assert [(entry.event, entry.dream) for entry in entries] == [
+        ("applied", first.dream),
+        ("recorded", first.dream),
+        ("undone", last.dream),
+    ]
 
 
 def test_a_year_of_findings_leaves_the_decisions_and_only_the_latest_that_were_resolved():

@@ -9,7 +9,8 @@ from autodream.detectors.conflicts.relations import mentions_of
 from autodream.memory.words import content_words, negations, share_kept
 
 _TELLS = re.compile(
-    r"\b(?:told (?:[\w.@-]+ ){1,2}?that|told (?:me|us|you|them)|(?:said|claimed|assumed|thought)(?: that|:)?) ",
+    r"\b(?:told (?:[\w.@-]+ ){1,2}?that|told (?:me|us|you|them)"
+    r"|(?:said|claimed|assumed|thought)(?: that|:)?) ",
     re.IGNORECASE,
 )
 _ADMITS = re.compile(
