@@ -34,6 +34,7 @@ from benchmarks.agent_file import read_blocks
 from benchmarks.real_homes import build_home
 
 NOW = datetime(2026, 3, 22, tzinfo=UTC)  # the day after ezra.af's last entry
+LATER = datetime(2026, 12, 1, tzinfo=UTC)  # when the changes that it announces have taken effect
 # Model-labelled: the statements of ezra.af that still hold what a later correction in it takes back.
 NEVER_SPREAD = {
     "32k default": "system/common_issues:46 system/faq:31 system/team_philosophy:12 system/research_plan:30",
@@ -106,10 +107,10 @@ def decode_pairs(folder: Path) -> Iterator[Pair]:
     return (Pair(first, second) for first, second, label in zip(*columns, strict=True) if label == "1")
 
 
-def report_ranks(path: Path) -> None:
+def report_ranks(path: Path, now: datetime) -> None:
     """Where the stale statements stand in what a first dream's `gather` shows."""
     with tempfile.TemporaryDirectory() as folder:
-        home = open_home(build_home(path, Path(folder)), now=lambda: NOW)
+        home = open_home(build_home(path, Path(folder)), now=lambda: now)
         orient.orient(home, force=True)
         gather.gather(home)
         with open_findings(home) as store:
@@ -117,6 +118,7 @@ def report_ranks(path: Path) -> None:
     # The home gives the blocks other names, so a statement is known by its text.
     places_of = {note.evidence.quote: note.source for note in notes_of(read_blocks(path))}
     doubted = [places_of.get(finding.evidence[0].quote) if finding.question else None for finding in shown]
+    print(f"On {now:%Y-%m-%d}")
     for name, places in NEVER_SPREAD.items():
         ranks = [doubted.index(place) + 1 if place in doubted else "not shown" for place in places.split()]
         print(f"{name:<20} {ranks}")
@@ -160,7 +162,8 @@ def main() -> None:
         "--sample", type=int, default=50, help="pairs of each set that the model judges alone"
     )
     options = parser.parse_args()
-    report_ranks(options.memory)
+    for now in (NOW, LATER):
+        report_ranks(options.memory, now)
     says_yes = judge_with(OllamaModel.connect(options.model)) if options.model else None
     for name, pairs in {
         "compatible: LoCoMo": locomo_pairs(options.locomo),
