@@ -112,8 +112,8 @@ def _pick(home: Home, memory: Memory, reviewed: dict[str, datetime]) -> list[str
 
 def _render(home: Home, dream: Dream, memory: Memory, authorship: Authorship) -> str:
     views = {block.id: block_view(home, block, authorship) for block in memory.blocks.values()}
-    undone = [str(entry.id) for entry in read_log(home, naming=()).entries if entry.event == "undone"]
-    log = read_log(home, naming=undone[-_RECENT_DECISIONS:])
+    undone = {entry.dream for entry in read_log(home, naming=()).entries if entry.event == "undone"}
+    log = read_log(home, naming=undone)
     with open_findings(home) as store:
         flags = [stored for stored in store.worklist() if stored.finding.kind == "flag"]
         dismissed = [s for s in store.dismissed() if s.decided_by != "dream"]

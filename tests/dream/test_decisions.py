@@ -91,6 +91,16 @@ def test_a_held_edit_whose_text_has_changed_is_not_approved(strix):
     assert (refusal.returncode, strix.text("persona")) == (1, "I mind the till.")
 
 
+def test_the_latest_edits_are_shown_as_turned_down_in_whatever_order_they_were_undone(strix):
+    for number in range(6):
+        strix.dream(FLAG | {"reason": f"Doubt {number}."})
+    for _ in range(6):
+        autodream.undo(strix)
+    shown = strix.begin()["text"]
+    listed = [number for number in range(6) if f"undone: flag persona: Doubt {number}." in shown]
+    assert listed == [1, 2, 3, 4, 5]
+
+
 def test_what_the_operator_turned_down_is_shown_and_refused_until_there_is_new_evidence(strix):
     dream = strix.dream(THEIRS, UPDATE)["dream"]
     assert strix.run("review", "--reject", dream).returncode == 0
