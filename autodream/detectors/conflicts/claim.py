@@ -125,6 +125,11 @@ class Claim:
         title = self.title.text if self.note and self.title else ""
         return bool(negations(title) or re.search(r"(?i)\b(?:deprecat|obsolete|history|archived?\b)", title))
 
+    @property
+    def is_asserted(self) -> bool:
+        """Whether it claims to hold now: it is no title, no event, and not listed as wrong."""
+        return not (self.is_past or self.is_listed_as_wrong or (self.note and self.note.is_title))
+
     @cached_property
     def is_news(self) -> bool:
         """Whether it says that it puts something right."""

@@ -32,13 +32,9 @@ def find(claims: Claims) -> Iterator[Conflict]:
 
 def _against(claims: Claims, denial: Claim, denied: set[str]) -> Iterator[Conflict]:
     for claim in claims.holding(denied):
-        if claim.is_beside(denial) or claim.is_past or (claim.note and claim.note.is_title):
+        if claim.is_beside(denial) or not claim.is_asserted:
             continue
-        if (
-            are_rivals(claim, denial)
-            or claim.is_listed_as_wrong
-            or (denial.note and not same_place(claim, denial))
-        ):
+        if are_rivals(claim, denial) or (denial.note and not same_place(claim, denial)):
             continue
         for clause in claim.clauses:
             said = content_words(clause) - _FILLER

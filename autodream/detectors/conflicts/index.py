@@ -31,11 +31,11 @@ class Claims:
 
     def __init__(self, notes: Iterable[Note], messages: list[Message], today: date) -> None:
         self.today = today
-        by_note: dict[Note | None, Claim] = {}
+        self.by_note: dict[Note | None, Claim] = {}
         for note in notes:
             if note.statement.shape != "code":
-                by_note[note] = Claim(note.evidence, today, note, title=by_note.get(note.parent))
-        self.stored = list(by_note.values())
+                self.by_note[note] = Claim(note.evidence, today, note, title=self.by_note.get(note.parent))
+        self.stored = list(self.by_note.values())
         self.spoken = list(islice(_spoken(messages, today), _MESSAGE_CLAIMS))
         self.holders: defaultdict[str, list[Claim]] = defaultdict(list)
         for claim in self.stored:

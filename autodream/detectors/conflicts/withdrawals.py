@@ -43,11 +43,10 @@ def find(claims: Claims) -> Iterator[Conflict]:
 
 def _withdrawn(claims: Claims) -> Iterator[tuple[Claim, Claim]]:
     """Each report of what was said, with the line at or beside it that calls it wrong."""
-    by_note = {claim.note: claim for claim in claims.stored}
     pairs = [(telling, claim) for claim in claims.spoken for telling in (claim, claim.title)]
     for claim in claims.stored:
         if claim.note and _TELLS.search(claim.text):
-            beside = [claim, claim.title, by_note.get(claim.note.next)]
+            beside = [claim, claim.title, claims.by_note.get(claim.note.next)]
             pairs += [(claim, other) for other in beside if other]
     # A neighbour that reports a statement of its own speaks of that one.
     return (
@@ -63,9 +62,10 @@ def _told(telling: Claim) -> list[str]:
     """The statements that it reports: "that A, and that B" gives two."""
     cue = _TELLS.search(telling.text)
     rest = telling.text[cue.end() :] if cue else ""
-    parts = []
+    parts, start = [], 0
     for end in _PART_END.finditer(f"{rest}."):
-        parts.append(rest[: end.start()].rpartition(" and that ")[2])
+        parts.append(rest[start : end.start()])
+        start = end.end()
         if "and that" not in end[0]:
             break
     return [part for part in parts if not _ADMITS.search(part.lower())]
@@ -81,7 +81,7 @@ def _repeating(claims: Claims, told: str) -> Iterator[tuple[Claim, float]]:
             len(shared) >= max(_FEWEST_WORDS, len(words) / 3)
             and (not name or any(mentions_of(name[1].lower(), claim.lowered)))
             and all(word in shared for word in words if word.isdigit())
-            and not (claim.is_past or claim.is_listed_as_wrong or (claim.note and claim.note.is_title))
+            and claim.is_asserted
             and not (_TELLS.search(claim.text) or _ADMITS.search(claim.lowered))
             and bool(negations(_closest(claim, words))) == bool(negations(told))
         ):
